@@ -1,0 +1,3 @@
+tenon_library(runtime_base
+  SOURCES text.cc time.cc
+  DEPS protobuf::libprotobuf)

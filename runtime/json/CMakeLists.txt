@@ -1,0 +1,4 @@
+tenon_library(runtime_json
+  SOURCES arena.cc document.cc value.cc writer.cc
+  DEPS runtime_base)
+target_include_directories(runtime_json SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR})

@@ -1,0 +1,46 @@
+# shellcheck shell=bash
+# Shared by the scripts: each function installs something unless it is there already.
+
+set -euo pipefail
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+BUILD=${TENON_BUILD:-$ROOT/build}
+# Programs that tests and linters use. They are kept outside the checkout.
+TOOLS=${TENON_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/tenon}
+export TENON_BUILD=$BUILD TENON_TOOLS=$TOOLS
+mkdir -p "$TOOLS"
+cd "$ROOT"
+
+# need_packages NAME...: Debian packages.
+need_packages() {
+  local missing=() sudo=() name
+  for name in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$name" 2>/dev/null) == installed ]] || missing+=("$name")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing ${missing[*]}" >&2
+  ((EUID == 0)) || sudo=(sudo)
+  "${sudo[@]}" apt-get update -qq >&2
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# need_python NAME: puts on PATH a virtual environment with scripts/packages/NAME.txt.
+need_python() {
+  local list=$ROOT/scripts/packages/$1.txt venv=$TOOLS/$1
+  if ! cmp -s "$list" "$venv/installed.txt"; then
+    need_packages python3-venv
+    /usr/bin/python3 -m venv "$venv"
+    "$venv/bin/pip" install -q --disable-pip-version-check -r "$list" >&2
+    cp "$list" "$venv/installed.txt"
+  fi
+  PATH=$venv/bin:$PATH
+}
+
+# need_conda NAME[=VERSION]: puts a conda-forge program on PATH. Fails without micromamba.
+need_conda() {
+  local prefix=$TOOLS/conda/${1/=/-}
+  if [[ ! -d $prefix/bin ]]; then
+    micromamba create -q -y -p "$prefix" --override-channels -c conda-forge "$1" >&2 || return
+  fi
+  PATH=$prefix/bin:$PATH
+}

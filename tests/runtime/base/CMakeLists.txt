@@ -1,0 +1,1 @@
+tenon_test(base_test SOURCES text_test.cc DEPS runtime_base)

@@ -1,0 +1,1 @@
+tenon_test(json_test SOURCES document_test.cc DEPS runtime_json)

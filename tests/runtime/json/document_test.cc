@@ -1,0 +1,50 @@
+#include "runtime/json/document.h"
+
+#include <gmock/gmock.h>
+
+#include <string>
+
+#include "runtime/json/writer.h"
+
+namespace tenon::json {
+namespace {
+
+using ::testing::HasSubstr;
+
+std::string RoundTrip(std::string_view text, Syntax syntax = Syntax::kStrict) {
+  Document document;
+  const absl::Status status = document.Parse(text, syntax);
+  return status.ok() ? ToText(document.root()) : std::string(status.message());
+}
+
+TEST(Document, KeepsDigitsAndOrder) {
+  const std::string text = R"({"z":9007199254740993,"wide":18446744073709551617,"a":[0.10,-1E+2]})";
+  EXPECT_EQ(RoundTrip(text), text);
+  EXPECT_EQ(RoundTrip(" 3.0 "), "3.0");
+  EXPECT_EQ(RoundTrip(R"("a\u0000\n\ud83d\udce6")"), R"("a\u0000\n📦")");
+}
+
+TEST(Document, RefusesWhatIsNotStrictJson) {
+  EXPECT_THAT(RoundTrip(R"({"a":1,"a":2})"), HasSubstr("Duplicate key"));
+  EXPECT_THAT(RoundTrip("\"\xff\""), HasSubstr("Not UTF-8"));
+  EXPECT_THAT(RoundTrip(R"("\udc00")"), HasSubstr("surrogate"));
+  EXPECT_THAT(RoundTrip(std::string("{}\0junk", 7)), HasSubstr("NUL"));
+  EXPECT_THAT(RoundTrip("{}{}"), HasSubstr("invalid JSON at byte 2"));
+  EXPECT_THAT(RoundTrip(std::string(100000, '[')), HasSubstr("deeper than"));
+}
+
+TEST(Document, EnvelopeKeepsHalfOfASurrogatePair) {
+  EXPECT_EQ(RoundTrip(R"(["\\ud83d\ud83d","\udce6"])", Syntax::kEnvelope),
+            "[\"\\\\ud83d\xED\xA0\xBD\",\"\xED\xB3\xA6\"]");
+}
+
+TEST(Value, WrongKindsReadAsMissing) {
+  Document document;
+  ASSERT_TRUE(document.Parse(R"({"a":[{"b":7}]})").ok());
+  EXPECT_EQ(document.root()["a"][0]["b"].integer(), 7);
+  EXPECT_FALSE(document.root()["a"]["b"][3].exists());
+  EXPECT_EQ(document.root()["a"].string(), "");
+}
+
+}  // namespace
+}  // namespace tenon::json
