@@ -41,8 +41,7 @@ class Loop {
   template <typename T>
   Handoff<T> Expect(Callback<T> done, Callback<> cancel = nullptr) {
     auto [pending, send] = Gate(std::move(cancel));
-    return {std::move(pending),
-            [send = std::move(send), done = std::move(done)](T result) mutable {
+    return {std::move(pending), [send = std::move(send), done = std::move(done)](T result) mutable {
               send([done = std::move(done), result = std::move(result)]() mutable {
                 done(std::move(result));
               });

@@ -7,11 +7,11 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 
-#define TENON_RETURN_IF_ERROR(expression)                    \
-  do {                                                       \
+#define TENON_RETURN_IF_ERROR(expression)                     \
+  do {                                                        \
     if (absl::Status status_ = (expression); !status_.ok()) { \
-      return status_;                                        \
-    }                                                        \
+      return status_;                                         \
+    }                                                         \
   } while (false)
 
 // TENON_ASSIGN_OR_RETURN(auto value, ReturnsStatusOr());

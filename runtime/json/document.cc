@@ -128,9 +128,8 @@ absl::Status Document::Parse(std::string_view text, Syntax syntax) {
   *std::ranges::copy(text, copy).out = '\0';
   rapidjson::InsituStringStream stream(copy);
   Builder builder(arena_, strict, strict && text.find("\\u") != std::string_view::npos);
-  const rapidjson::ParseResult result =
-      rapidjson::Reader().Parse<rapidjson::kParseInsituFlag | rapidjson::kParseNumbersAsStringsFlag>(
-          stream, builder);
+  const rapidjson::ParseResult result = rapidjson::Reader().Parse < rapidjson::kParseInsituFlag |
+                                        rapidjson::kParseNumbersAsStringsFlag > (stream, builder);
 
   if (!strict && result.Code() == rapidjson::kParseErrorStringUnicodeSurrogateInvalid) {
     const std::string spelled = SpellUnpairedSurrogates(text);
