@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "runtime/json/value.h"
+#include "runtime/schema/node.h"
+#include "runtime/schema/violation.h"
+
+namespace tenon::schema {
+
+inline constexpr size_t kMaxViolations = 20;
+
+// These take any node of a Schema, and a value whose objects repeat no key. Their work and depth
+// are bounded: a value that would pass a bound does not fit, and its violation has the keyword
+// `limit`.
+
+// Allocates nothing for most schemas.
+bool Fits(const Node& node, json::Value value);
+
+// Empty exactly when the value fits; at most kMaxViolations. Pointers start at `value`.
+std::vector<Violation> Validate(const Node& node, json::Value value);
+
+// The branches of a union that `value` may have been meant for: those that admit its type and
+// whose tags (properties with a `const` or an `enum`) it does not contradict. It looks at the
+// value's top level only, and never leaves out a branch that the value fits.
+std::vector<const Node*> PlausibleBranches(std::span<const Node* const> branches,
+                                           json::Value value);
+
+}  // namespace tenon::schema
