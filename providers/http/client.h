@@ -20,8 +20,10 @@ struct Request {
   std::string url;
   Headers headers;
   std::string body;
-  // Trusted instead of the system's certificate authorities.
+  // Trusted instead of SSL_CERT_FILE or the system's certificate authorities.
   std::string ca_file;
+  // Ignores the proxy variables.
+  bool direct = false;
   // Whether the body must be delivered the moment that it arrives.
   bool live = true;
 };

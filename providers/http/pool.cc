@@ -1,0 +1,193 @@
+#include "providers/http/pool.h"
+
+#include <sys/epoll.h>
+
+#include <string_view>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "providers/io/loop.h"
+#include "runtime/base/text.h"
+
+namespace tenon::http {
+namespace {
+
+constexpr long kMaxConnectionsKept = 16384;
+constexpr size_t kMaxHeaderBytes = size_t{256} * 1024;
+constexpr Duration kDrainTime = std::chrono::seconds(1);
+
+int CurlEvents(uint32_t events) {
+  // After an error or a hang-up, a read yields the remaining bytes and then the cause.
+  return ((events & (EPOLLIN | EPOLLERR | EPOLLHUP)) != 0 ? CURL_CSELECT_IN : 0) |
+         ((events & EPOLLOUT) != 0 ? CURL_CSELECT_OUT : 0);
+}
+
+}  // namespace
+
+Pool::Pool(Loop& loop)
+    : loop_(loop),
+      poller_(
+          loop, [this](int socket, uint32_t events) { Act(socket, CurlEvents(events)); },
+          [this] { ActIfDue(); }) {
+  [[maybe_unused]] static const CURLcode kInitialized = curl_global_init(CURL_GLOBAL_DEFAULT);
+  tls_sessions_.reset(curl_share_init());
+  curl_share_setopt(tls_sessions_.get(), CURLSHOPT_SHARE, CURL_LOCK_DATA_SSL_SESSION);
+  multi_.reset(curl_multi_init());
+  curl_multi_setopt(multi_.get(), CURLMOPT_SOCKETFUNCTION, &OnSocket);
+  curl_multi_setopt(multi_.get(), CURLMOPT_SOCKETDATA, this);
+  curl_multi_setopt(multi_.get(), CURLMOPT_TIMERFUNCTION, &OnTimer);
+  curl_multi_setopt(multi_.get(), CURLMOPT_TIMERDATA, this);
+  curl_multi_setopt(multi_.get(), CURLMOPT_MAXCONNECTS, kMaxConnectionsKept);
+}
+
+Pool::~Pool() {
+  curl_multi_setopt(multi_.get(), CURLMOPT_TIMERFUNCTION, nullptr);
+  for (const auto& [handle, transfer] : std::exchange(transfers_, {})) Remove(*transfer);
+}
+
+absl::Status Pool::Add(const std::shared_ptr<Transfer>& transfer) {
+  CURL* handle = transfer->easy.get();
+  curl_easy_setopt(handle, CURLOPT_SHARE, tls_sessions_.get());
+  curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, &OnHeader);
+  curl_easy_setopt(handle, CURLOPT_HEADERDATA, transfer.get());
+  curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, &OnData);
+  curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer.get());
+  if (const CURLMcode code = curl_multi_add_handle(multi_.get(), handle); code != CURLM_OK) {
+    return absl::UnavailableError(curl_multi_strerror(code));
+  }
+  transfer->pool = this;
+  transfers_.emplace(handle, transfer);
+  return absl::OkStatus();
+}
+
+void Pool::Remove(Transfer& transfer) {
+  CURL* handle = transfer.easy.get();
+  curl_multi_remove_handle(multi_.get(), handle);
+  curl_easy_setopt(handle, CURLOPT_SHARE, nullptr);
+  transfer.pool = nullptr;
+  transfer.drain_timer.reset();
+  transfers_.erase(handle);
+}
+
+int Pool::OnSocket(CURL* /*easy*/, curl_socket_t socket, int what, void* pool, void* /*unused*/) {
+  const uint32_t events =
+      ((what & CURL_POLL_IN) != 0 ? EPOLLIN : 0U) | ((what & CURL_POLL_OUT) != 0 ? EPOLLOUT : 0U);
+  // Returning an error would end every transfer. One that cannot be watched times out alone.
+  static_cast<Pool*>(pool)->poller_.Watch(socket, events);
+  return 0;
+}
+
+int Pool::OnTimer(CURLM* /*multi*/, long milliseconds, void* pool) {
+  Pool& self = *static_cast<Pool*>(pool);
+  self.due_ = milliseconds < 0 ? kNever : Loop::Now() + std::chrono::milliseconds(milliseconds);
+  if (milliseconds != 0) {
+    self.ArmTimer();
+  } else if (!self.soon_) {
+    self.soon_ = self.loop_.Soon([&self] {
+      self.soon_.reset();
+      self.ActIfDue();
+    });
+  }
+  return 0;
+}
+
+// libcurl moves its deadline several times for each request. Setting a timer is a system call, so
+// one that is too early is left to fire.
+void Pool::ArmTimer() {
+  if (due_ >= armed_) return;
+  armed_ = due_;
+  timer_ = loop_.At(due_, [this] {
+    armed_ = kNever;
+    ActIfDue();
+    ArmTimer();
+  });
+}
+
+void Pool::ActIfDue() {
+  if (due_ > Loop::Now()) return;
+  due_ = kNever;
+  Act(CURL_SOCKET_TIMEOUT, 0);
+}
+
+size_t Pool::OnHeader(char* data, size_t /*size*/, size_t count, void* transfer) {
+  Transfer& self = *static_cast<Transfer*>(transfer);
+  self.header_bytes += count;
+  if (self.header_bytes > kMaxHeaderBytes) {
+    self.end = absl::ResourceExhaustedError("the response's headers pass the limit of 256 KiB");
+    return CURL_WRITEFUNC_ERROR;
+  }
+  if (self.head != Transfer::Head::kArriving) return count;  // a trailer
+
+  const absl::string_view line = absl::StripAsciiWhitespace({data, count});
+  if (line.empty()) {
+    long status = 0;
+    curl_easy_getinfo(self.easy.get(), CURLINFO_RESPONSE_CODE, &status);
+    if (status < 200) {
+      self.headers.clear();
+      return count;
+    }
+    self.status = static_cast<int>(status);
+    self.head = Transfer::Head::kComplete;
+    self.pool->NoteNews(self);
+  } else if (const size_t colon = line.find(':'); colon != absl::string_view::npos) {
+    self.headers.emplace_back(line.substr(0, colon),
+                              absl::StripAsciiWhitespace(line.substr(colon + 1)));
+  }
+  return count;
+}
+
+size_t Pool::OnData(char* data, size_t /*size*/, size_t count, void* transfer) {
+  Transfer& self = *static_cast<Transfer*>(transfer);
+  if (self.listener == nullptr) return count;
+  if (self.body.empty()) self.body.swap(self.pool->spare_body_);
+  self.body.append(data, count);
+  self.pool->NoteNews(self);
+  return count;
+}
+
+void Pool::NoteNews(Transfer& transfer) {
+  if (!std::exchange(transfer.has_news, true)) news_.push_back(transfer.shared_from_this());
+}
+
+void Pool::Act(curl_socket_t socket, int events) {
+  int count = 0;
+  curl_multi_socket_action(multi_.get(), socket, events, &count);
+  while (const CURLMsg* message = curl_multi_info_read(multi_.get(), &count)) {
+    Transfer& transfer = *transfers_.at(message->easy_handle);
+    if (!transfer.end) transfer.end = transfer.easy.Explain(message->data.result);
+    NoteNews(transfer);
+    Remove(transfer);
+  }
+  // By index: cancelling an HTTP/2 stream can make libcurl report more.
+  for (size_t i = 0; i < news_.size(); ++i) {  // NOLINT(modernize-loop-convert)
+    Deliver(*news_[i]);
+  }
+  news_.clear();
+}
+
+void Pool::Deliver(Transfer& transfer) {
+  transfer.has_news = false;
+  if (transfer.listener != nullptr && transfer.head == Transfer::Head::kComplete) {
+    transfer.head = Transfer::Head::kDelivered;
+    transfer.listener->OnHeaders(transfer.status, std::exchange(transfer.headers, {}));
+  }
+  if (transfer.listener != nullptr && !transfer.body.empty()) {
+    std::string body = std::move(transfer.body);
+    transfer.body.clear();
+    transfer.in_on_body = true;
+    const bool wants_more = transfer.listener->OnBody(body);
+    transfer.in_on_body = false;
+    body.clear();
+    spare_body_ = std::move(body);
+    if (!wants_more) transfer.listener = nullptr;
+    if (transfer.listener == nullptr && transfer.pool != nullptr) {
+      if (wants_more) return Remove(transfer);
+      transfer.drain_timer = loop_.After(kDrainTime, [this, &transfer] { Remove(transfer); });
+    }
+  }
+  if (transfer.listener != nullptr && transfer.end) {
+    std::exchange(transfer.listener, nullptr)->OnEnd(*std::move(transfer.end));
+  }
+}
+
+}  // namespace tenon::http
