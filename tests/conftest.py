@@ -1,0 +1,64 @@
+"""Fixtures for every Python test. tests/support/__init__.py shows how they fit together."""
+
+import contextlib
+
+import pytest
+
+pytest.register_assert_rewrite("tests.support")
+
+from tests.support import Daemon, MockProvider, ToolServer, run_cli  # noqa: E402
+
+
+@pytest.fixture
+def cleanup():
+    """Closes what a test started, newest first."""
+    with contextlib.ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def protocol():
+    """The kind of provider that `model` is. Parametrize it to test the others."""
+    return "openai/chat"
+
+
+@pytest.fixture
+def new_model(cleanup):
+    """new_model(kind, model=None) starts a strict provider."""
+    return lambda *args, **options: cleanup.enter_context(MockProvider(*args, **options))
+
+
+@pytest.fixture
+def model(new_model, protocol):
+    return new_model(protocol)
+
+
+@pytest.fixture
+def tools(cleanup):
+    return cleanup.enter_context(ToolServer())
+
+
+@pytest.fixture
+def serve(cleanup, tmp_path):
+    """serve(config, env=None, listen=None) starts a daemon whose config file is in `tmp_path`."""
+    return lambda config, **options: cleanup.enter_context(Daemon(config, tmp_path, **options))
+
+
+@pytest.fixture
+def agent(serve, model, tools):
+    """agent(**fields) starts a daemon with one agent, `main`, on `model` and `tools`.
+
+    The fields are the agent's in the config file; `provider_fields` are its provider's.
+    """
+
+    def start(provider_fields=None, **fields):
+        sources = {"tools": [tools.source]} if tools.names else {}
+        return serve(model.config(provider_fields, **(sources | fields)))
+
+    return start
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """cli(*args, stdin="", env=None) runs `tenon` in `tmp_path`."""
+    return lambda *args, **options: run_cli(*args, cwd=tmp_path, **options)
