@@ -30,9 +30,9 @@ struct Environment {
 // none is set. Reads a file, so call it at start-up.
 std::string FindRegion(const Environment& environment = Environment::OfProcess());
 
-// Credentials from the first source that is set up: the environment, the shared credentials file,
-// a web identity token, the container endpoint. They are cached, and renewed before they expire.
-// Any number of loops may share one, and it may be destroyed before its Pendings.
+// Credentials from the first source that is set up: the environment, a web identity token,
+// the shared credentials file, the container endpoint. They are cached, and renewed before they
+// expire. Any number of loops may share one, and it may be destroyed before its Pendings.
 class CredentialCache {
  public:
   // `region` picks the STS endpoint.
