@@ -21,13 +21,16 @@ inline constexpr int kMaxMessageBytes = 128 << 20;
 
 using Headers = std::vector<std::pair<std::string, std::string>>;
 
+// InvalidArgument names the first entry that gRPC cannot carry, and never quotes a value.
+absl::Status CheckMetadata(const Headers& metadata);
+
 struct Request {
   // `/package.Service/Method`.
   std::string method;
   // The serialized message.
   std::string body;
   Instant deadline = kNever;
-  // With lower-case keys. An entry that gRPC cannot carry fails the call.
+  // With lower-case keys. The call fails if CheckMetadata does.
   Headers metadata;
 };
 
@@ -41,6 +44,9 @@ struct ChannelOptions {
   // How long a call waits for a server that is not up.
   Duration connect_timeout = std::chrono::seconds(5);
 };
+
+// Whether a call failed because `connect_timeout` passed, and so was never sent.
+bool NeverConnected(const absl::Status& status);
 
 // A connection to one gRPC server, made on first use and again whenever it is lost. Safe to share
 // between threads. Its Pendings may outlive it.
