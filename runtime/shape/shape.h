@@ -1,12 +1,14 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "runtime/json/value.h"
+#include "runtime/protobuf/message_type.h"
 #include "runtime/schema/violation.h"
 #include "runtime/shape/dialect.h"
 #include "tenon/v1/schema.pb.h"
@@ -63,6 +65,10 @@ class Shape {
   static absl::StatusOr<std::shared_ptr<const Shape>> FromJson(
       std::string_view text, ShapeOptions options = {},
       std::vector<schema::Problem>* problems = nullptr);
+  // For a type that is loaded already, without the fields at the `hidden` paths (see
+  // MessageType::JsonSchema). Not cached.
+  static absl::StatusOr<std::shared_ptr<const Shape>> FromMessage(
+      const MessageType& type, std::span<const std::string> hidden = {});
 
   // The caller's schema as JSON Schema text.
   const std::string& json() const;
