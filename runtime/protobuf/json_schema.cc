@@ -5,13 +5,13 @@
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "google/protobuf/descriptor.h"
 #include "runtime/base/status.h"
 #include "runtime/base/text.h"
 #include "runtime/json/writer.h"
+#include "runtime/protobuf/comment.h"
 #include "runtime/protobuf/message_type.h"
 
 namespace tenon {
@@ -69,18 +69,6 @@ absl::Status Hide(const Descriptor& root, const std::string& path, Hidden& tree)
 
 void AddLine(std::string& text, std::string_view line) {
   if (!line.empty()) absl::StrAppend(&text, text.empty() ? "" : "\n", Absl(line));
-}
-
-template <typename Element>
-std::string CommentOf(const Element& element) {
-  google::protobuf::SourceLocation source;
-  std::string text;
-  if (!element.GetSourceLocation(&source)) return text;
-  const std::string comments = ToUtf8(source.leading_comments + "\n" + source.trailing_comments);
-  for (absl::string_view line : absl::StrSplit(comments, '\n')) {
-    AddLine(text, Std(absl::StripAsciiWhitespace(line)));
-  }
-  return text;
 }
 
 class SchemaWriter {
@@ -263,8 +251,7 @@ class SchemaWriter {
         Type("string").Key("pattern").String("^[A-Za-z0-9.,]*$");
         return AddLine(about, "Field paths in lowerCamelCase, joined by commas.");
       case Descriptor::WELLKNOWNTYPE_ANY:
-        Type("object").Key("properties").Raw(R"({"@type":{"type":"string"}})");
-        out_.Key("required").Raw(R"(["@type"])").Key("additionalProperties").Bool(true);
+        Type("object").Key("required").Raw(R"(["@type"])");
         return AddLine(about, R"(A message's fields, with its type URL in "@type".)");
       case Descriptor::WELLKNOWNTYPE_STRUCT:
         Type("object");

@@ -8,9 +8,9 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "google/protobuf/util/json_util.h"
 #include "runtime/base/text.h"
+#include "runtime/json/pointer.h"
 #include "runtime/json/writer.h"
 #include "runtime/protobuf/message_type.h"
 #include "runtime/protobuf/type_pool.h"
@@ -31,7 +31,8 @@ Fault Expected(const Pieces&... pieces) {
 }
 
 Fault Under(std::string_view key, bool declared, Fault fault) {
-  const std::string step = "/" + absl::StrReplaceAll(Absl(key), {{"~", "~0"}, {"/", "~1"}});
+  std::string step;
+  json::AppendToPointer(step, key);
   fault->pointer.insert(0, step);
   fault->masked_pointer.insert(0, declared ? step : "/*");
   return fault;

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <array>
 #include <memory>
+#include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,6 +17,17 @@
 #include "tenon/v1/schema.pb.h"
 
 namespace tenon {
+
+class Shape;
+
+namespace schema {
+class Schema;
+}  // namespace schema
+
+namespace shape {
+struct Adaptation;
+struct Plan;
+}  // namespace shape
 
 // What came of reading a value against a schema.
 struct Reading {
@@ -47,6 +61,18 @@ class WireSchema {
   // Restores a value written for json() to the caller's form, and validates it against the
   // caller's own schema.
   Reading Read(json::Value wire) const;
+
+  // How values travel, for reading part of one; see plan.h and restore.h.
+  const shape::Plan& plan() const;
+
+  ~WireSchema();
+
+ private:
+  friend class Shape;
+  WireSchema(const Shape& shape, Dialect dialect);
+
+  const Shape& shape_;
+  std::unique_ptr<const shape::Adaptation> adaptation_;
 };
 
 struct ShapeOptions {
@@ -81,6 +107,27 @@ class Shape {
 
   // Adapts on first use.
   const WireSchema& For(Dialect dialect) const;
+
+  ~Shape();
+
+ private:
+  friend class WireSchema;
+  Shape();
+
+  static absl::StatusOr<std::shared_ptr<const Shape>> Compile(
+      std::string_view text, ShapeOptions options, std::optional<MessageType> message,
+      std::vector<schema::Problem>* problems);
+
+  struct Adapted {
+    std::once_flag once;
+    std::unique_ptr<const WireSchema> wire;
+  };
+
+  std::string json_;
+  std::string type_url_;
+  std::optional<MessageType> message_;
+  std::unique_ptr<const schema::Schema> schema_;
+  mutable std::array<Adapted, static_cast<size_t>(Dialect::kGemini) + 1> adapted_;
 };
 
 }  // namespace tenon
