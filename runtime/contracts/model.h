@@ -55,6 +55,8 @@ struct ModelRequest {
   const v1::ModelSettings* settings = &v1::ModelSettings::default_instance();
   // Whether someone reads the deltas as they come. If not, they may be batched.
   bool live = false;
+  // How many requests the run has made before this one.
+  uint32_t sequence = 0;
 };
 
 // What one read from the provider added to the reply. Each piece is valid UTF-8, and all may be
