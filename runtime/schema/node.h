@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "runtime/json/number.h"
 #include "runtime/json/value.h"
 
 namespace tenon::schema {
@@ -28,7 +30,14 @@ inline constexpr Types kObject = 64;
 inline constexpr Types kNumber = kInteger | kFraction;
 inline constexpr Types kAnyType = 127;
 
-Types TypeOf(json::Value value);
+inline Types TypeOf(json::Value value) {
+  constexpr Types kByKind[] = {kNull, kNull, kBoolean, kInteger, kString, kArray, kObject};
+  if (value.is_number() && !json::IsInteger(value.digits())) return kFraction;
+  return kByKind[static_cast<size_t>(value.kind())];
+}
+
+// The set that a name in `type` stands for; empty for an unknown name.
+Types TypesNamed(std::string_view name);
 
 // The names that `type` has for a set, with "null" last.
 std::vector<std::string_view> TypeNames(Types types);
@@ -92,6 +101,7 @@ struct Node {
   // `dynamic_name`. One that cannot vary is compiled as a plain reference.
   const Node* dynamic_ref = nullptr;
   std::string_view dynamic_name;
+  // Null throughout a schema that has no `dynamic_ref`.
   const DynamicAnchors* dynamic_anchors = nullptr;
 
   // Strings.
@@ -124,8 +134,10 @@ struct Node {
   const Node* unevaluated_properties = nullptr;
   std::vector<Dependency> dependencies;
   Count property_count;
-  // Positions in `properties`, when there are many.
+
+  // Indexes, filled only for long lists: positions in `properties`, and the strings of `enum`.
   absl::flat_hash_map<std::string_view, uint32_t> property_index;
+  absl::flat_hash_set<std::string_view> enum_strings;
 
   // Annotations. They are kept even where an older draft ignores the siblings of `$ref`.
   std::string_view title;
@@ -147,6 +159,13 @@ struct Node {
   bool rejects_all() const { return types == 0; }
 
   const Property* FindProperty(std::string_view name) const;
+
+  // Whether `const` and `enum` allow the value.
+  bool Lists(json::Value value) const;
+
+  // The schemas that apply to the value itself, and those that apply to something inside it.
+  std::vector<const Node*> InPlaceSchemas() const;
+  std::vector<const Node*> InnerSchemas() const;
 
   // The schema in `prefix_items` or `items` for that position, if any.
   const Node* ItemAt(size_t index) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -21,6 +22,9 @@ class Pattern {
   // InvalidArgument says what is wrong with the expression.
   static absl::StatusOr<std::unique_ptr<const Pattern>> Compile(std::string_view source);
 
+  // Whether `source` is ECMA-262, without the few additions from Python that Compile takes.
+  static bool IsEcma(std::string_view source);
+
   ~Pattern();
 
   // As it was written.
@@ -36,6 +40,7 @@ class Pattern {
 
  private:
   Pattern() = default;
+  int QuickSearch(std::string_view text) const;
   bool MeteredSearch(std::string_view text, int64_t& budget) const;
 
   std::string source_;
@@ -43,6 +48,8 @@ class Pattern {
   pcre2_real_code_8* code_ = nullptr;
   // Machine code is made on first use, since most patterns of a large schema never run.
   mutable std::once_flag jit_once_;
+  mutable std::atomic<bool> jit_tried_ = false;
+  mutable bool has_jit_ = false;
   mutable std::once_flag metered_once_;
   mutable pcre2_real_code_8* metered_code_ = nullptr;
 };

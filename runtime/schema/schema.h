@@ -18,6 +18,8 @@ namespace tenon::schema {
 
 inline constexpr size_t kMaxSchemaBytes = size_t{8} << 20;
 inline constexpr size_t kMaxSubschemas = 100'000;
+// References and applicators in a row that apply to one and the same value.
+inline constexpr size_t kMaxInPlaceDepth = 128;
 inline constexpr size_t kMaxProblems = 100;
 
 enum class Draft : uint8_t { k4, k6, k7, k2019, k2020 };
@@ -28,7 +30,7 @@ enum class Profile : uint8_t {
   kStandard,
   // The small subset that docs/schemas.md lists.
   kPortable,
-  // Unknown keys are ignored.
+  // Unknown keys are ignored, and so are faults in annotations and in unused definitions.
   kLenient,
 };
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "runtime/json/value.h"
@@ -11,6 +12,7 @@
 namespace tenon::schema {
 
 inline constexpr size_t kMaxViolations = 20;
+inline constexpr std::string_view kLimitKeyword = "limit";
 
 // These take any node of a Schema, and a value whose objects repeat no key. Their work and depth
 // are bounded: a value that would pass a bound does not fit, and its violation has the keyword
