@@ -115,7 +115,12 @@ absl::StatusOr<std::string> ExpandVariables(std::string_view text) {
 
 absl::StatusOr<std::vector<std::string>> SplitCommand(std::string_view command) {
   std::vector<std::string> words;
+  command = Std(absl::StripAsciiWhitespace(Absl(command)));
   while (!command.empty()) {
+    if (command[0] == '\n') {
+      return InvalidArgument(
+          "the command has more than one line; join them with a backslash, or use sh -c '...'");
+    }
     if (absl::ascii_isspace(command[0])) {
       command.remove_prefix(1);
     } else if (!TakePrefix(command, "\\\n")) {

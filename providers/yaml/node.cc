@@ -5,9 +5,8 @@
 #include <optional>
 
 #include "absl/strings/numbers.h"
-#include "absl/strings/str_replace.h"
-#include "absl/strings/str_split.h"
 #include "runtime/base/text.h"
+#include "runtime/json/pointer.h"
 #include "runtime/json/writer.h"
 
 namespace tenon::yaml {
@@ -146,9 +145,7 @@ absl::StatusOr<std::string> ToJson(const Node& node) {
 Mark Locate(const Node& root, std::string_view pointer) {
   const Node* node = &root;
   Mark mark = root.mark;
-  if (pointer.empty()) return mark;
-  for (const absl::string_view token : absl::StrSplit(Absl(pointer.substr(1)), '/')) {
-    const std::string key = absl::StrReplaceAll(token, {{"~1", "/"}, {"~0", "~"}});
+  for (const std::string& key : json::SplitPointer(pointer).value_or(std::vector<std::string>())) {
     const auto entry = std::ranges::find(node->entries, key, &Entry::key);
     size_t index = 0;
     if (entry != node->entries.end()) {
