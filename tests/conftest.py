@@ -59,6 +59,13 @@ def agent(serve, model, tools):
 
 
 @pytest.fixture
+def native_agent(agent):
+    """Like `agent`, on a model declared to take a schema beside tools, as OpenAI's do."""
+    abilities = {"native_output_with_tools": True, "forced_tool": True, "strict_tools": True}
+    return lambda **fields: agent({"models": [abilities]}, **fields)
+
+
+@pytest.fixture
 def cli(tmp_path):
     """cli(*args, stdin="", env=None) runs `tenon` in `tmp_path`."""
     return lambda *args, **options: run_cli(*args, cwd=tmp_path, **options)

@@ -14,9 +14,9 @@
         assert tools.arguments("stock") == [{"sku": "K7"}]
         assert model.requests[1].results[0].text == '{"left":3}'
 
-The fixtures (`model`, `tools`, `agent`, `serve`, `cli`, `new_model`, `protocol`) are in
-tests/conftest.py. A test fails if its daemon crashes or exits badly, or if a provider rejected
-one of its requests.
+The fixtures (`model`, `tools`, `agent`, `native_agent`, `serve`, `cli`, `new_model`, `protocol`)
+are in tests/conftest.py. A test fails if its daemon crashes or exits badly, or if a provider
+rejected one of its requests.
 
     daemon.py       Daemon, Run, run_cli, clean_env
     protos.py       `pb`: every message, enum value and stub of proto/, as in pb.RunRequest

@@ -115,6 +115,18 @@ class Run:
     def output(self):
         return json.loads(self.response.output_json)
 
+    def failed(self, kind, code="FAILED_PRECONDITION"):
+        """Checks that the run failed with ERROR_KIND_<kind> and this status. Returns the error."""
+        assert self.error, self.outcome or self.details
+        found = pb.ErrorKind.Name(self.error.kind), self.code.name
+        assert found == (f"ERROR_KIND_{kind}", code), self.error
+        return self.error
+
+    def mentions(self, text):
+        """Whether any byte that the caller received spells `text`."""
+        messages = [m for m in (*self.events, self.outcome, self.error) if m]
+        return text in self.details or any(text.encode() in m.SerializeToString() for m in messages)
+
     @property
     def text(self):
         """Every text delta, joined."""

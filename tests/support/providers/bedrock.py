@@ -15,12 +15,14 @@ BASE_PATH = ""
 CONTENT_TYPE = "application/vnd.amazon.eventstream"
 signed_prefix = anthropic.signed_prefix
 
+_VERSIONS = ("bedrock-2023-05-31", "2026-10-21")
+
 
 def read(request):
     route = re.fullmatch(r"/model/([^/:]+)/invoke-with-response-stream", request.path)
     require(route, f"no route {request.path}", 404)
     require_known(request.body, f"{anthropic.FIELDS} anthropic_version anthropic_beta", "request")
-    require(request.body["anthropic_version"] == "bedrock-2023-05-31", "bad anthropic_version")
+    require(request.body["anthropic_version"] in _VERSIONS, "bad anthropic_version")
     request.model = unquote(route[1])
     anthropic.read_body(request)
 

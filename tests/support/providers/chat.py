@@ -10,6 +10,7 @@ CONTENT_TYPE = "text/event-stream"
 DONE = sse("[DONE]")
 error_body = openai.error_body
 
+_CHUNK = {"id": "c1", "object": "chat.completion.chunk"}
 _FIELDS = """model messages stream stream_options tools tool_choice parallel_tool_calls seed user
     response_format temperature top_p max_tokens max_completion_tokens reasoning_effort store
     prompt_cache_key"""
@@ -70,7 +71,7 @@ def _read_message(request, message):
 def chunk(delta, finish_reason=None, newline="\n"):
     """One event, for tests that write a stream by hand."""
     choice = {"index": 0, "delta": delta, "finish_reason": finish_reason}
-    return sse({"id": "c1", "object": "chat.completion.chunk", "choices": [choice]}, None, newline)
+    return sse(_CHUNK | {"choices": [choice]}, None, newline)
 
 
 def _deltas(reply):
@@ -103,7 +104,7 @@ def write(reply, request):
             "prompt_tokens_details": {"cached_tokens": reply.usage.cached},
             "completion_tokens_details": {"reasoning_tokens": reply.usage.reasoning},
         }
-        ending.append(sse({"id": "c1", "choices": [], "usage": usage}))
+        ending.append(sse(_CHUNK | {"choices": [], "usage": usage}))
     return [chunk(delta) for delta in _deltas(reply)], [*ending, DONE]
 
 

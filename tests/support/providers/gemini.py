@@ -25,7 +25,9 @@ def signs_calls(model):
 
 def read(request):
     body = request.body
-    route = re.fullmatch(r"/v1beta/models/([^/]+):streamGenerateContent\?alt=sse", request.path)
+    route = re.fullmatch(
+        r"/v1(?:beta)?/models/([^/]+):streamGenerateContent\?alt=sse", request.path
+    )
     require(route, f"no route {request.path}", 404)
     require_known(body, "contents systemInstruction tools toolConfig generationConfig", "request")
     request.model = route[1]

@@ -18,7 +18,7 @@ def require(condition, message, status=400):
 
 
 def require_none(problems, where):
-    require(not problems, f"Invalid schema for {where}: {'; '.join(problems)}")
+    require(not problems, f"Invalid schema for {where}: {'; '.join(problems or [])}")
 
 
 def require_known(fields, known, where):

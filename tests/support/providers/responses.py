@@ -119,6 +119,9 @@ def write(reply, request):
         added, done, kind, text = _item(part, index, status if last else "completed")
         place = {"output_index": index, "item_id": added["id"], **_INDEXES.get(kind, {})}
         events.append(_event("output_item.added", output_index=index, item=added))
+        for content in done.get("content", []):
+            empty = content | {_DONE_FIELDS.get(kind, "text"): ""}
+            events.append(_event("content_part.added", **place, part=empty))
         events += [_event(f"{kind}.delta", **place, delta=delta) for delta in reply.deltas(text)]
         events.append(_event(f"{kind}.done", **place, **{_DONE_FIELDS.get(kind, "text"): text}))
         events.append(_event("output_item.done", output_index=index, item=done))
