@@ -44,3 +44,9 @@ need_conda() {
   fi
   PATH=$prefix/bin:$PATH
 }
+
+# python_stubs FOLDER: compiles proto/ into FOLDER/tenon/v1. Call need_python first.
+python_stubs() {
+  mkdir -p "$1"
+  python -m grpc_tools.protoc -I proto --{python,pyi,grpc_python}_out="$1" proto/tenon/v1/*.proto
+}
