@@ -1,0 +1,203 @@
+#include "providers/registry/locate.h"
+
+#include <curl/curl.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "providers/yaml/file.h"
+#include "runtime/base/status.h"
+#include "runtime/base/text.h"
+
+namespace tenon {
+namespace {
+
+struct Variable {
+  std::string name;
+  std::string value;
+};
+
+// The first that is set, or else the first's name alone. A key read from a file often ends in a
+// newline, which is no part of it.
+Variable ReadVariable(std::span<const char* const> names) {
+  for (const char* name : names) {
+    const char* text = name == nullptr ? nullptr : std::getenv(name);
+    const absl::string_view value = absl::StripAsciiWhitespace(absl::NullSafeStringView(text));
+    if (!value.empty()) return {name, std::string(value)};
+  }
+  return {std::string(absl::NullSafeStringView(names.front())), ""};
+}
+
+struct Url {
+  std::string scheme;
+  std::string password;
+  std::string host;
+  // Everything before the path.
+  std::string origin;
+  std::string path;
+  std::string query;
+};
+
+// The error does not quote the text, which may hold a secret.
+absl::StatusOr<Url> ParseUrl(const std::string& text, absl::string_view source) {
+  const std::unique_ptr<CURLU, void (*)(CURLU*)> handle(curl_url(), curl_url_cleanup);
+  const auto get = [&](CURLUPart part) {
+    char* value = nullptr;
+    curl_url_get(handle.get(), part, &value, 0);
+    const std::unique_ptr<char, void (*)(void*)> owner(value, curl_free);
+    return std::string(absl::NullSafeStringView(value));
+  };
+  const bool parsed = curl_url_set(handle.get(), CURLUPART_URL, text.c_str(), 0) == CURLUE_OK;
+  Url url{.scheme = get(CURLUPART_SCHEME),
+          .password = get(CURLUPART_PASSWORD),
+          .host = get(CURLUPART_HOST),
+          .path = get(CURLUPART_PATH),
+          .query = get(CURLUPART_QUERY)};
+  if (!parsed || (url.scheme != "http" && url.scheme != "https")) {
+    return InvalidArgument(source, " must be a URL that starts with http:// or https://");
+  }
+  for (const CURLUPart part : {CURLUPART_PATH, CURLUPART_QUERY, CURLUPART_FRAGMENT}) {
+    curl_url_set(handle.get(), part, nullptr, 0);
+  }
+  url.origin = get(CURLUPART_URL);
+  for (std::string* piece : {&url.origin, &url.path})
+    piece->erase(piece->find_last_not_of('/') + 1);
+  return url;
+}
+
+absl::StatusOr<Url> FindUrl(const ProviderKind& kind, const v1::Provider& config,
+                            const std::string& region) {
+  if (!config.base_url().empty()) return ParseUrl(config.base_url(), "base_url");
+  Variable variable = ReadVariable(kind.url_variables);
+  if (variable.value.empty()) {
+    if (kind.default_url.empty()) {
+      return InvalidArgument("set ", variable.name, " or the provider's base_url");
+    }
+    return ParseUrl(absl::StrReplaceAll(Absl(kind.default_url), {{"{region}", region}}), "the URL");
+  }
+  // Ollama's own variable is a host, with or without a port.
+  if (variable.name == "OLLAMA_HOST" && !absl::StrContains(variable.value, "://")) {
+    const bool has_port = absl::StrContains(variable.value, ':') && variable.value.back() != ']';
+    variable.value = absl::StrCat("http://", variable.value, has_port ? "" : ":11434");
+  }
+  return ParseUrl(variable.value, variable.name);
+}
+
+bool EndsInVersion(std::string_view path) {
+  const std::string_view last = path.substr(path.rfind('/') + 1);
+  return last.size() > 1 && last[0] == 'v' && absl::ascii_isdigit(last[1]);
+}
+
+void SetUrl(const ProviderKind& kind, const Url& url, Located& located) {
+  remote::Endpoint& endpoint = located.endpoint;
+  endpoint.base_url = url.origin + url.path;
+  if (url.path.empty() || (kind.path_is_prefix && !EndsInVersion(url.path))) {
+    endpoint.base_url += kind.api_path;
+  }
+  endpoint.query = url.query;
+  endpoint.secrets.push_back(url.password);
+  for (const absl::string_view parameter : absl::StrSplit(url.query, '&')) {
+    const std::pair<std::string, std::string> sides =
+        absl::StrSplit(parameter, absl::MaxSplits('=', 1));
+    remote::NoteSecret(sides.first, sides.second, endpoint.secrets);
+  }
+  located.at_own_host =
+      url.scheme == "https" && std::ranges::any_of(kind.own_hosts, [&](const char* glob) {
+        return glob != nullptr && fnmatch(glob, url.host.c_str(), FNM_CASEFOLD) == 0;
+      });
+}
+
+absl::Status CheckRegion(const std::string& region) {
+  if (region.empty()) return InvalidArgument("set AWS_REGION or the provider's region");
+  if (std::ranges::all_of(region, [](char c) { return absl::ascii_isalnum(c) || c == '-'; })) {
+    return absl::OkStatus();
+  }
+  return InvalidArgument("the AWS region must be a name such as us-east-1");
+}
+
+absl::Status SetKey(const ProviderKind& kind, const v1::Provider& config, const std::string& region,
+                    Located& located) {
+  remote::Endpoint& endpoint = located.endpoint;
+  const char* const named[] = {config.api_key_env().c_str()};
+  const bool is_named = !config.api_key_env().empty();
+  Variable key = is_named ? ReadVariable(named) : ReadVariable(kind.key_variables);
+  // The vendor's key is not for a host that the config chose.
+  if (!is_named && !config.base_url().empty() && !located.at_own_host) key.value.clear();
+
+  const std::string_view header = kind.key_header.empty() ? "authorization" : kind.key_header;
+  const bool in_headers = !http::Find(endpoint.headers, header).empty() ||
+                          !http::Find(endpoint.headers, "authorization").empty();
+  if (!is_named && in_headers) return absl::OkStatus();
+  if (!key.value.empty()) {
+    if (!std::ranges::all_of(key.value, absl::ascii_isgraph)) {
+      return InvalidArgument(key.name, " holds a space or another character that no key has");
+    }
+    remote::SetHeader(header, kind.key_header.empty() ? "Bearer " + key.value : key.value,
+                      endpoint.headers);
+    endpoint.secrets.push_back(key.value);
+  } else if (kind.aws && !is_named) {
+    // A signature gives no secret away, so a proxy may have it too.
+    if (region.empty() && !located.at_own_host) return absl::OkStatus();
+    TENON_RETURN_IF_ERROR(CheckRegion(region));
+    endpoint.signing = {aws::CredentialCache(region), region, !located.at_own_host};
+  } else if (is_named || located.at_own_host) {
+    return InvalidArgument("no API key: set ", key.name);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Connect(const ProviderKind& kind, const v1::Provider& config, Located& located) {
+  const std::string region =
+      kind.aws && config.region().empty() ? aws::FindRegion() : config.region();
+  if (kind.aws && config.base_url().empty() && ReadVariable(kind.url_variables).value.empty()) {
+    TENON_RETURN_IF_ERROR(CheckRegion(region));
+  }
+  TENON_ASSIGN_OR_RETURN(const Url url, FindUrl(kind, config, region));
+  SetUrl(kind, url, located);
+  return SetKey(kind, config, region, located);
+}
+
+absl::Status CheckConfig(const v1::Provider& config) {
+  if (!config.base_url().empty()) {
+    TENON_RETURN_IF_ERROR(ParseUrl(config.base_url(), "base_url").status());
+  }
+  if (!config.region().empty()) TENON_RETURN_IF_ERROR(CheckRegion(config.region()));
+  // A key pasted here must not come back in "set ...".
+  if (!std::ranges::all_of(config.api_key_env(),
+                           [](char c) { return absl::ascii_isalnum(c) || c == '_'; })) {
+    return InvalidArgument("api_key_env must be the name of an environment variable, not a key");
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<Located> Locate(const ProviderKind& kind, const v1::Provider& config,
+                               const std::filesystem::path& base) {
+  TENON_RETURN_IF_ERROR(CheckConfig(config));
+  Located located{.endpoint = {.protocol = kind.protocol, .log_requests = config.log_requests()}};
+  remote::Endpoint& endpoint = located.endpoint;
+  if (!config.ca_file().empty()) {
+    endpoint.ca_file = base / config.ca_file();
+    if (const auto read = ReadFile(endpoint.ca_file); !read.ok()) {
+      return InvalidArgument("ca_file: ", read.status().message());
+    }
+  }
+  for (const auto& [name, value] : config.headers()) {
+    remote::SetHeader(name, value, endpoint.headers);
+    remote::NoteSecret(name, value, endpoint.secrets);
+  }
+  endpoint.unusable = std::string(Connect(kind, config, located).message());
+  return located;
+}
+
+}  // namespace tenon
