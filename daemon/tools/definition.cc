@@ -123,6 +123,18 @@ absl::StatusOr<ToolList> DefineTools(const v1::ToolSource& config,
   return tools;
 }
 
+std::string ContextJson(const ToolInvocation& call) {
+  std::string context;
+  json::Writer writer(context);
+  writer.BeginObject();
+  for (const auto& [key, value] :
+       std::map<std::string, std::string>(call.context.begin(), call.context.end())) {
+    writer.Key(key).String(value);
+  }
+  writer.EndObject();
+  return context;
+}
+
 v1::ToolResult ErrorResult(std::string error) {
   v1::ToolResult result;
   result.set_error(std::move(error));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,9 @@
 #include "tenon/v1/tool.pb.h"
 
 namespace tenon::tools {
+
+// W3C trace context, which every call passes on.
+inline constexpr std::array kTraceKeys = {"traceparent", "tracestate"};
 
 // The most that is read of one result, whatever its tool then does with one that is too large.
 size_t ReadLimit(size_t max_result_bytes);
@@ -25,6 +29,9 @@ absl::Status CheckNamedTools(const v1::ToolSource& config, std::vector<std::stri
 // The allowed ones of a server's tools, with the source's settings.
 absl::StatusOr<ToolList> DefineTools(const v1::ToolSource& config,
                                      const google::protobuf::RepeatedPtrField<v1::Tool>& offered);
+
+// The run's context as a JSON object.
+std::string ContextJson(const ToolInvocation& call);
 
 v1::ToolResult ErrorResult(std::string error);
 

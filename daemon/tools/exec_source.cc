@@ -1,5 +1,3 @@
-#include <map>
-
 #include "absl/strings/ascii.h"
 #include "absl/strings/strip.h"
 #include "daemon/tools/definition.h"
@@ -7,27 +5,19 @@
 #include "daemon/tools/sources.h"
 #include "daemon/tools/transports.h"
 #include "providers/io/loop.h"
+#include "providers/yaml/file.h"
 #include "runtime/base/status.h"
 #include "runtime/base/text.h"
-#include "runtime/json/writer.h"
 #include "runtime/shape/shape.h"
 
 namespace tenon::tools {
 namespace {
 
 Program ForCall(Program program, const ToolInvocation& call) {
-  std::string context;
-  json::Writer writer(context);
-  writer.BeginObject();
-  for (const auto& [key, value] :
-       std::map<std::string, std::string>(call.context.begin(), call.context.end())) {
-    writer.Key(key).String(value);
-  }
-  writer.EndObject();
-  program.Set("TENON_CONTEXT", context);
+  program.Set("TENON_CONTEXT", ContextJson(call));
   program.Set("TENON_TOOL", call.tool.name);
   program.Set("TENON_IDEMPOTENCY_KEY", call.idempotency_key);
-  for (const std::string key : {"traceparent", "tracestate"}) {
+  for (const char* key : kTraceKeys) {
     const auto found = call.metadata.find(key);
     if (found != call.metadata.end()) program.Set(absl::AsciiStrToUpper(key), found->second);
   }
@@ -59,7 +49,7 @@ class Execution : public Operation, Process::Listener {
       const char* subject = absl::IsAborted(status) ? "the program " : "";
       return Finish(ErrorResult(absl::StrCat(subject, status.message())));
     }
-    absl::string_view text = absl::StripPrefix(output_, "\xEF\xBB\xBF");
+    absl::string_view text = Absl(WithoutByteOrderMark(output_));
     if (absl::ConsumeSuffix(&text, "\n")) absl::ConsumeSuffix(&text, "\r");
     v1::ToolResult result;
     result.set_result_json(TextAsJson(Std(text)));

@@ -66,6 +66,7 @@ Pending GrpcServer::Ask(Loop& loop, std::string method, std::string body,
 Pending GrpcServer::Call(Loop& loop, const ToolInvocation& call, std::string method,
                          std::string body, Callback<Answer> done) const {
   rpc::Request request{std::move(method), std::move(body), call.deadline, headers_.For(call)};
+  request.metadata.insert(request.metadata.end(), headers_.fixed().begin(), headers_.fixed().end());
   if (!call.tool.idempotent) return channel_.Call(loop, std::move(request), std::move(done));
   return std::make_unique<Attempts>(loop, channel_, std::move(request), std::move(done));
 }

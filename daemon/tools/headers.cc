@@ -4,6 +4,7 @@
 #include <set>
 
 #include "absl/strings/ascii.h"
+#include "daemon/tools/definition.h"
 #include "runtime/base/status.h"
 
 namespace tenon::tools {
@@ -32,7 +33,7 @@ absl::StatusOr<HeaderPolicy> HeaderPolicy::From(const v1::ToolSource& config) {
     if (token.empty()) return InvalidArgument("token_env: ", config.token_env(), " is not set");
     policy.fixed_.emplace_back("authorization", absl::StrCat("Bearer ", token));
   }
-  std::set<std::string> forwarded = {"traceparent", "tracestate"};
+  std::set<std::string> forwarded(kTraceKeys.begin(), kTraceKeys.end());
   if (config.has_grpc()) forwarded.insert("grpc-trace-bin");
   for (const std::string& key : config.forward_metadata()) {
     forwarded.insert(absl::AsciiStrToLower(key));
@@ -54,7 +55,7 @@ absl::StatusOr<HeaderPolicy> HeaderPolicy::From(const v1::ToolSource& config) {
 }
 
 rpc::Headers HeaderPolicy::For(const ToolInvocation& call) const {
-  rpc::Headers headers = fixed_;
+  rpc::Headers headers;
   headers.emplace_back(kIdempotencyKey, call.idempotency_key);
   for (const std::string& key : forwarded_) {
     const auto [first, last] = call.metadata.equal_range(key);

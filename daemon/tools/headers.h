@@ -19,7 +19,7 @@ class HeaderPolicy {
   // What every request carries.
   const rpc::Headers& fixed() const { return fixed_; }
 
-  // Those, the caller's trace context and chosen metadata, and `idempotency-key`.
+  // What a call carries too: the caller's trace context and chosen metadata, and `idempotency-key`.
   rpc::Headers For(const ToolInvocation& call) const;
 
  private:

@@ -25,10 +25,22 @@ constexpr Transport kToolService = {
     "a `grpc` source without `methods`",
     "grpc allow overrides tls forward_metadata connect_timeout headers token_env",
     tools::MakeToolServiceSource};
+constexpr Transport kGrpcMethods = {
+    "a `grpc` source with `methods`",
+    "grpc methods types overrides tls forward_metadata connect_timeout headers token_env",
+    tools::MakeGrpcMethodSource};
+constexpr Transport kMcpCommand = {
+    "an MCP `command`", "mcp allow overrides connect_timeout env pass_env", tools::MakeMcpSource};
+constexpr Transport kMcpUrl = {
+    "an MCP `url`", "mcp allow overrides tls forward_metadata connect_timeout headers token_env",
+    tools::MakeMcpSource};
 
 absl::StatusOr<Transport> TransportOf(const v1::ToolSource& config) {
   if (config.has_exec()) return kExec;
-  if (config.has_grpc()) return kToolService;
+  if (config.has_grpc()) return config.methods().empty() ? kToolService : kGrpcMethods;
+  if (config.mcp().has_command()) return kMcpCommand;
+  if (config.mcp().has_url()) return kMcpUrl;
+  if (config.has_mcp()) return InvalidArgument("`mcp` needs a `command` or a `url`");
   return InvalidArgument("a tool source needs one of `grpc`, `exec` and `mcp`");
 }
 
