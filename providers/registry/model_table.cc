@@ -37,7 +37,8 @@ constexpr Row kRows[] = {
     {"scripted", "*", kNative | kForcedTool},
 
     {kOpenAi, "*", kEverything | kMaxCompletionTokens},
-    {"openai/chat@other", "*", 0, (kEverything & ~kNativeOutput) | kMaxCompletionTokens},
+    {"openai/chat@other", "*", 0,
+     kNativeOutputWithTools | kStrictTools | kExactToolChoice | kMaxCompletionTokens},
     {"openai@other", "*", 0, kNativeOutputWithTools},
     {"openai@other", "gpt-[4-9]* o[1-9]*", kNativeOutputWithTools},
     {kOpenAi, "o[1-9]* gpt-[5-9]* codex-*", kReasons | kMaxCompletionTokens, kTemperature},

@@ -77,7 +77,7 @@ void History::Add(const v1::Message& message) {
 // A caller may have written the data, so it is parsed rather than pasted into the request.
 json::Value History::DataOf(const v1::Part& part) {
   const v1::ProviderData& data = part.provider_data();
-  if (data.provider() != provider_ || data.data_json().empty()) return {};
+  if (data.provider() != provider_ || data.data_json() == "{}") return {};
   json::Document& document = documents_.emplace_back();
   const bool usable = document.Parse(data.data_json()).ok() && document.root().is_object();
   return usable ? document.root() : json::Value();

@@ -106,7 +106,8 @@ v1::Message ReplyBuilder::TakeMessage(std::string_view provider, bool ended_well
     if (block.kind == Block::Kind::kReasoning) part.set_reasoning(block.content.Take());
     if (marked) {
       part.mutable_provider_data()->set_provider(std::string(provider));
-      part.mutable_provider_data()->set_data_json(std::move(block.data_json));
+      part.mutable_provider_data()->set_data_json(
+          block.data_json.empty() ? "{}" : std::move(block.data_json));
     }
   }
   return message;
