@@ -10,6 +10,16 @@
 namespace tenon::http {
 namespace {
 
+// Leaves time to notice the end of a reply within 10 ms.
+constexpr Duration kHeldDelay = std::chrono::milliseconds(7);
+
+// Apart, so that a live response never shares an HTTP/2 connection whose reads are put off.
+struct Pools {
+  explicit Pools(Loop& loop) : live(loop, Duration::zero()), held(loop, kHeldDelay) {}
+  Pool live;
+  Pool held;
+};
+
 class Exchange : public Operation {
  public:
   explicit Exchange(std::shared_ptr<Transfer> transfer) : transfer_(std::move(transfer)) {}
@@ -35,7 +45,8 @@ std::string_view Find(const Headers& headers, std::string_view name) {
 }
 
 Pending Send(Loop& loop, Request request, Listener& listener) {
-  Pool& pool = loop.Local<Pool>();
+  Pools& pools = loop.Local<Pools>();
+  Pool& pool = request.live ? pools.live : pools.held;
   auto transfer = std::make_shared<Transfer>();
   transfer->listener = &listener;
   absl::Status status = transfer->easy.Prepare(std::move(request));

@@ -24,7 +24,8 @@ struct Request {
   std::string ca_file;
   // Ignores the proxy variables.
   bool direct = false;
-  // Whether the body must be delivered the moment that it arrives.
+  // Whether the body must be delivered the moment that it arrives. If not, it may wait a few
+  // milliseconds to be read with others, which takes much less CPU.
   bool live = true;
 };
 

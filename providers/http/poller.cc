@@ -1,6 +1,7 @@
 #include "providers/http/poller.h"
 
 #include <sys/epoll.h>
+#include <unistd.h>
 
 #include <array>
 #include <boost/asio/io_context.hpp>
@@ -16,55 +17,93 @@ namespace asio = boost::asio;
 
 class Poller::Parts : public std::enable_shared_from_this<Parts> {
  public:
-  Parts(Loop& loop, Callback<int, uint32_t> on_ready, Callback<> on_batch_end)
-      : set_(loop.io()), on_ready_(std::move(on_ready)), on_batch_end_(std::move(on_batch_end)) {}
+  Parts(Loop& loop, Callback<int, uint32_t> on_ready, absl::AnyInvocable<Duration()> rest)
+      : loop_(loop),
+        alarm_(loop.io()),
+        on_ready_(std::move(on_ready)),
+        longest_rest_(std::move(rest)) {}
+
+  ~Parts() {
+    alarm_.release();
+    if (set_ >= 0) close(set_);
+  }
 
   bool Watch(int socket, uint32_t events) {
-    if (!set_.is_open() && !Open()) return false;
+    if (set_ < 0) {
+      set_ = epoll_create1(EPOLL_CLOEXEC);
+      if (set_ < 0) return false;
+      Wait();
+    }
     if (events == 0) {
-      if (watched_.erase(socket) > 0)
-        epoll_ctl(set_.native_handle(), EPOLL_CTL_DEL, socket, nullptr);
+      if (watched_.erase(socket) > 0) epoll_ctl(set_, EPOLL_CTL_DEL, socket, nullptr);
       return true;
     }
     epoll_event event{.events = events, .data = {.fd = socket}};
     const int change = watched_.insert(socket).second ? EPOLL_CTL_ADD : EPOLL_CTL_MOD;
-    return epoll_ctl(set_.native_handle(), change, socket, &event) == 0;
+    return epoll_ctl(set_, change, socket, &event) == 0;
   }
 
  private:
-  bool Open() {
-    boost::system::error_code error;
-    set_.assign(epoll_create1(EPOLL_CLOEXEC), error);
-    if (error) return false;
-    Wait();
-    return true;
-  }
-
   void Wait() {
-    set_.async_wait(asio::posix::descriptor_base::wait_read,
-                    [weak = weak_from_this()](boost::system::error_code error) {
-                      const std::shared_ptr<Parts> self = weak.lock();
-                      if (error || !self) return;
-                      self->Report();
-                      self->Wait();
-                    });
+    boost::system::error_code refusal;
+    if (!alarm_.is_open()) alarm_.assign(set_, refusal);
+    if (refusal) return Rest(std::chrono::milliseconds(10));
+    alarm_.async_wait(asio::posix::descriptor_base::wait_read,
+                      [weak = weak_from_this()](boost::system::error_code) {
+                        if (const std::shared_ptr<Parts> self = weak.lock()) self->OnAlarm();
+                      });
   }
 
-  void Report() {
+  void OnAlarm() {
+    const Duration quiet = Loop::Now() - last_look_;
+    Look();
+    last_look_ = Loop::Now();
+    if (const Duration rest = longest_rest_(); quiet < rest) return Rest(rest);
+    Wait();
+  }
+
+  void Rest(Duration rest) {
+    // Asio wakes for a descriptor that it holds, even when nothing waits on it.
+    alarm_.release();
+    next_look_ = loop_.At(last_look_ + rest, [this] {
+      last_look_ = Loop::Now();
+      Drain(0);
+    });
+  }
+
+  // libcurl reads one buffer or TLS record for each event, so it takes several looks to catch up.
+  void Drain(int looks) {
+    constexpr int kLooksBeforeOtherWork = 8;
+    while (Look()) {
+      if (++looks % kLooksBeforeOtherWork != 0) continue;
+      next_look_ = loop_.Soon([this, looks] { Drain(looks); });
+      return;
+    }
+    const Duration rest = longest_rest_();
+    if (looks > 0 && rest > Duration::zero()) return Rest(rest);
+    Wait();
+  }
+
+  // Whether any socket was ready.
+  bool Look() {
     std::array<epoll_event, 256> events;
-    const int count = epoll_wait(set_.native_handle(), events.data(), events.size(), 0);
+    const int count = epoll_wait(set_, events.data(), events.size(), 0);
     for (int i = 0; i < count; ++i) on_ready_(events[i].data.fd, events[i].events);
-    on_batch_end_();
+    return count > 0;
   }
 
-  asio::posix::stream_descriptor set_;
+  Loop& loop_;
+  int set_ = -1;
   absl::flat_hash_set<int> watched_;
+  asio::posix::stream_descriptor alarm_;  // borrows set_, except during a rest
+  Instant last_look_;
+  Pending next_look_;
   Callback<int, uint32_t> on_ready_;
-  Callback<> on_batch_end_;
+  absl::AnyInvocable<Duration()> longest_rest_;
 };
 
-Poller::Poller(Loop& loop, Callback<int, uint32_t> on_ready, Callback<> on_batch_end)
-    : parts_(std::make_shared<Parts>(loop, std::move(on_ready), std::move(on_batch_end))) {}
+Poller::Poller(Loop& loop, Callback<int, uint32_t> on_ready, absl::AnyInvocable<Duration()> rest)
+    : parts_(std::make_shared<Parts>(loop, std::move(on_ready), std::move(rest))) {}
 
 Poller::~Poller() = default;
 

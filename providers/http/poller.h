@@ -4,15 +4,20 @@
 #include <memory>
 
 #include "runtime/base/pending.h"
+#include "runtime/base/time.h"
 
 namespace tenon::http {
 
 // Reports, on a loop, which of the sockets that libcurl owns are ready. It is level-triggered, as
 // libcurl needs; Asio would make a system call for each event to provide that.
+//
+// A wake-up costs more than the token that it delivers. So while events come close together, it
+// rests between looks, and each look serves every socket that has become ready.
 class Poller {
  public:
-  // `on_ready` gets a socket and its EPOLL* bits. `on_batch_end` follows each group of them.
-  Poller(Loop& loop, Callback<int, uint32_t> on_ready, Callback<> on_batch_end);
+  // `on_ready` gets a socket and its EPOLL* bits. `rest` returns
+  // the longest rest that is acceptable now.
+  Poller(Loop& loop, Callback<int, uint32_t> on_ready, absl::AnyInvocable<Duration()> rest);
   ~Poller();
 
   // Replaces the EPOLL* bits that `socket` is watched for; 0 forgets it. False if the system

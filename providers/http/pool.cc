@@ -2,6 +2,7 @@
 
 #include <sys/epoll.h>
 
+#include <algorithm>
 #include <string_view>
 #include <utility>
 
@@ -24,11 +25,12 @@ int CurlEvents(uint32_t events) {
 
 }  // namespace
 
-Pool::Pool(Loop& loop)
+Pool::Pool(Loop& loop, Duration max_delay)
     : loop_(loop),
+      max_delay_(max_delay),
       poller_(
           loop, [this](int socket, uint32_t events) { Act(socket, CurlEvents(events)); },
-          [this] { ActIfDue(); }) {
+          [this] { return LongestRest(); }) {
   [[maybe_unused]] static const CURLcode kInitialized = curl_global_init(CURL_GLOBAL_DEFAULT);
   tls_sessions_.reset(curl_share_init());
   curl_share_setopt(tls_sessions_.get(), CURLSHOPT_SHARE, CURL_LOCK_DATA_SSL_SESSION);
@@ -55,6 +57,7 @@ absl::Status Pool::Add(const std::shared_ptr<Transfer>& transfer) {
   if (const CURLMcode code = curl_multi_add_handle(multi_.get(), handle); code != CURLM_OK) {
     return absl::UnavailableError(curl_multi_strerror(code));
   }
+  if (transfers_.empty()) busy_since_ = Loop::Now();
   transfer->pool = this;
   transfers_.emplace(handle, transfer);
   return absl::OkStatus();
@@ -103,6 +106,13 @@ void Pool::ArmTimer() {
   });
 }
 
+// A lone short exchange is never slowed by more than a small share of its own time.
+Duration Pool::LongestRest() const {
+  constexpr int kShare = 8;
+  if (transfers_.empty()) return Duration::zero();
+  return std::min(max_delay_, (Loop::Now() - busy_since_) / kShare);
+}
+
 void Pool::ActIfDue() {
   if (due_ > Loop::Now()) return;
   due_ = kNever;
@@ -129,7 +139,7 @@ size_t Pool::OnHeader(char* data, size_t /*size*/, size_t count, void* transfer)
     self.status = static_cast<int>(status);
     self.head = Transfer::Head::kComplete;
     self.pool->NoteNews(self);
-  } else if (const size_t colon = line.find(':'); colon != absl::string_view::npos) {
+  } else if (const size_t colon = line.find(':'); colon < line.find(' ')) {
     self.headers.emplace_back(line.substr(0, colon),
                               absl::StripAsciiWhitespace(line.substr(colon + 1)));
   }

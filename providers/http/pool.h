@@ -38,7 +38,8 @@ struct Transfer : std::enable_shared_from_this<Transfer> {
 // A loop's connections and the transfers on them: libcurl's multi-socket API.
 class Pool {
  public:
-  explicit Pool(Loop& loop);
+  // Bytes may wait in a socket for up to `max_delay`, to be read with others.
+  Pool(Loop& loop, Duration max_delay);
   ~Pool();
 
   // `transfer` has a prepared handle.
@@ -52,12 +53,15 @@ class Pool {
   static size_t OnData(char* data, size_t size, size_t count, void* transfer);
 
   void Act(curl_socket_t socket, int events);
+  Duration LongestRest() const;
   void ActIfDue();
   void ArmTimer();
   void NoteNews(Transfer& transfer);
   void Deliver(Transfer& transfer);
 
   Loop& loop_;
+  const Duration max_delay_;
+  Instant busy_since_;  // when transfers_ was last empty
   Poller poller_;
   std::unique_ptr<CURLSH, Calls<curl_share_cleanup>> tls_sessions_;
   std::unique_ptr<CURLM, Calls<curl_multi_cleanup>> multi_;

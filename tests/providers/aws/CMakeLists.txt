@@ -1,0 +1,3 @@
+tenon_test(aws_test
+  SOURCES credentials_test.cc event_stream_test.cc
+  DEPS providers_aws tests_raw_server)
