@@ -7,6 +7,7 @@ import pytest
 pytest.register_assert_rewrite("tests.support")
 
 from tests.support import Daemon, MockProvider, ToolServer, run_cli  # noqa: E402
+from tests.support.postgres import Postgres  # noqa: E402
 
 
 @pytest.fixture
@@ -69,3 +70,18 @@ def native_agent(agent):
 def cli(tmp_path):
     """cli(*args, stdin="", env=None) runs `tenon` in `tmp_path`."""
     return lambda *args, **options: run_cli(*args, cwd=tmp_path, **options)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """One PostgreSQL for all tests. A test that crashes it must start it again."""
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def store_url(request, tmp_path):
+    """The `store` setting for an empty database: the test runs once on each kind."""
+    if request.param == "sqlite":
+        return f"sqlite:{tmp_path}/state.db"
+    return request.getfixturevalue("postgres").new_database()

@@ -81,6 +81,7 @@ struct Run {
 struct Lease {
   Key run;
   std::string session_id;
+  int64_t row = 0;
   int64_t epoch = 0;
 };
 
@@ -228,12 +229,14 @@ class Store {
   virtual Pending Commit(Loop& loop, store::Lease lease, store::Change change,
                          store::Done<bool> done) = 0;
 
-  // Extends leases. One that is left out runs out, so a forgotten run is never held for ever.
+  // Extends leases, as Commit does. One that is left out runs out, so a forgotten run is never held
+  // for ever.
   virtual Pending Renew(Loop& loop, std::vector<store::Lease> leases,
                         store::Done<store::Renewal> done) = 0;
 
   // Leases up to `limit` durable runs, of any tenant, whose leases have run out, and abandons such
   // runs that are not durable. It creates no database where there is none, so it may be polled.
+  // Renew first: after an outage, your own leases have run out too.
   virtual Pending TakeOver(Loop& loop, uint32_t limit,
                            store::Done<std::vector<store::Lease>> done) = 0;
 
