@@ -6,7 +6,7 @@ namespace tenon::json {
 
 std::string_view Arena::Copy(std::string_view text) {
   char* copy = Allocate(text.size());
-  std::ranges::copy(text, copy);
+  text.copy(copy, text.size());
   return {copy, text.size()};
 }
 

@@ -4,15 +4,23 @@
 #include <rapidjson/reader.h>
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
+#include <cstring>
 #include <string>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "runtime/base/text.h"
 
 namespace tenon::json {
 namespace {
+
+constexpr unsigned kFlags = rapidjson::kParseInsituFlag | rapidjson::kParseNumbersAsStringsFlag;
+// Zero bytes after the text, which end it and let strings be scanned a word at a time.
+constexpr size_t kPadding = sizeof(uint64_t);
+constexpr ptrdiff_t kMaxExponentDigits = 15;
 
 bool HasRepeatedKey(std::span<const Member> members) {
   constexpr size_t kPairwiseLimit = 16;
@@ -57,6 +65,11 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
     return Close(2 * count, Value::Object({members, count}));
   }
 
+  bool Fail(const char* fault) {
+    fault_ = fault;
+    return false;
+  }
+
   Value root() const { return stack_.front(); }
   const char* fault() const { return fault_; }
 
@@ -73,10 +86,6 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
     --depth_;
     stack_.resize(stack_.size() - children);
     return Push(container);
-  }
-  bool Fail(const char* fault) {
-    fault_ = fault;
-    return false;
   }
 
   Arena& arena_;
@@ -116,6 +125,56 @@ absl::Status Invalid(const char* fault, size_t offset) {
 }
 
 }  // namespace
+}  // namespace tenon::json
+
+// RapidJSON's own version works out the value even when it hands over digits. It refuses numbers
+// past a double's range, and overflows on a long exponent.
+template <>
+template <>
+void rapidjson::Reader::ParseNumber<tenon::json::kFlags>(InsituStringStream& is,
+                                                         tenon::json::Builder& handler) {
+  const char* const start = is.src_;
+  const auto digits = [&is] {
+    const char* const first = is.src_;
+    while (absl::ascii_isdigit(is.Peek())) is.Take();
+    return is.src_ - first;
+  };
+  Consume(is, '-');
+  if (!Consume(is, '0') && !digits()) return SetParseError(kParseErrorValueInvalid, is.Tell());
+  if (Consume(is, '.') && !digits()) return SetParseError(kParseErrorNumberMissFraction, is.Tell());
+  if (Consume(is, 'e') || Consume(is, 'E')) {
+    if (!Consume(is, '+')) Consume(is, '-');
+    const ptrdiff_t size = digits();
+    if (size == 0) return SetParseError(kParseErrorNumberMissExponent, is.Tell());
+    if (size > tenon::json::kMaxExponentDigits) {
+      handler.Fail("Exponent longer than 15 digits.");
+      return SetParseError(kParseErrorTermination, is.Tell());
+    }
+  }
+  handler.RawNumber(start, is.src_ - start, false);
+}
+
+// Skips the plain start of a string eight bytes at a time. RapidJSON 1.1.0's SSE2 version of this
+// hook lets some control characters through.
+template <>
+template <>
+inline void rapidjson::Reader::ScanCopyUnescapedString(InsituStringStream& is,
+                                                       InsituStringStream&) {
+  if (std::endian::native != std::endian::little || is.src_ != is.dst_) return;
+  constexpr uint64_t kOnes = 0x0101010101010101;
+  for (char* at = is.src_;; at += sizeof(uint64_t)) {
+    uint64_t word = 0;
+    std::memcpy(&word, at, sizeof word);
+    // Flipping bit 1 puts the quote right after the control characters.
+    const uint64_t below = ((word ^ kOnes * 2) - kOnes * 0x21) | ((word ^ kOnes * '\\') - kOnes);
+    if (const uint64_t special = below & ~word & kOnes * 0x80) {
+      is.src_ = is.dst_ = at + std::countr_zero(special) / 8;
+      return;
+    }
+  }
+}
+
+namespace tenon::json {
 
 absl::Status Document::Parse(std::string_view text, Syntax syntax) {
   root_ = Value();
@@ -124,12 +183,11 @@ absl::Status Document::Parse(std::string_view text, Syntax syntax) {
   if (text.size() > kMaxTextBytes) return Invalid("Longer than 256 MiB.", kMaxTextBytes);
   if (strict && !IsUtf8(text)) return Invalid("Not UTF-8.", Utf8PrefixSize(text));
 
-  char* copy = arena_.Allocate(text.size() + 1);
-  *std::ranges::copy(text, copy).out = '\0';
+  char* copy = arena_.Allocate(text.size() + kPadding);
+  std::memset(copy + text.copy(copy, text.size()), 0, kPadding);
   rapidjson::InsituStringStream stream(copy);
   Builder builder(arena_, strict, strict && text.find("\\u") != std::string_view::npos);
-  const rapidjson::ParseResult result = rapidjson::Reader().Parse < rapidjson::kParseInsituFlag |
-                                        rapidjson::kParseNumbersAsStringsFlag > (stream, builder);
+  const rapidjson::ParseResult result = rapidjson::Reader().Parse<kFlags>(stream, builder);
 
   if (!strict && result.Code() == rapidjson::kParseErrorStringUnicodeSurrogateInvalid) {
     const std::string spelled = SpellUnpairedSurrogates(text);

@@ -24,6 +24,24 @@ TEST(Document, KeepsDigitsAndOrder) {
   EXPECT_EQ(RoundTrip(R"("a\u0000\n\ud83d\udce6")"), R"("a\u0000\n📦")");
 }
 
+TEST(Document, KeepsNumbersPastTheRangeOfADouble) {
+  const std::string text = "[1e400,-2.5E-99999999999," + std::string(500, '7') + "]";
+  EXPECT_EQ(RoundTrip(text), text);
+  EXPECT_THAT(RoundTrip("1e1234567890123456"), HasSubstr("15 digits"));
+  for (const char* bad : {"-", "01", "1.", ".5", "1e", "1e+", "+1", "-a", "[1.e2]"}) {
+    EXPECT_THAT(RoundTrip(bad), HasSubstr("invalid JSON")) << bad;
+  }
+}
+
+TEST(Document, JudgesEachByteAtEachPlaceInAString) {
+  for (int byte = 0; byte < 0x80; ++byte) {
+    for (size_t place = 0; place < 18; ++place) {
+      const std::string text = '"' + std::string(place, 'a') + static_cast<char>(byte) + "zz\"";
+      EXPECT_EQ(RoundTrip(text) == text, byte >= ' ' && byte != '"' && byte != '\\') << byte;
+    }
+  }
+}
+
 TEST(Document, RefusesWhatIsNotStrictJson) {
   EXPECT_THAT(RoundTrip(R"({"a":1,"a":2})"), HasSubstr("Duplicate key"));
   EXPECT_THAT(RoundTrip("\"\xff\""), HasSubstr("Not UTF-8"));
