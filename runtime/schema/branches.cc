@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "absl/container/inlined_vector.h"
 #include "runtime/json/equal.h"
 #include "runtime/schema/validate.h"
 
@@ -11,19 +10,6 @@ namespace {
 
 // How many nodes one question may look at.
 constexpr int kMaxVisits = 64;
-
-using Nodes = absl::InlinedVector<const Node*, 4>;
-
-// The node, and nodes that apply wherever it does.
-Nodes Conjuncts(const Node& node) {
-  Nodes found = {&node};
-  for (size_t i = 0; i < found.size() && found.size() < kMaxVisits; ++i) {
-    const Node& next = *found[i];
-    if (next.ref) found.push_back(next.ref);
-    found.insert(found.end(), next.all_of.begin(), next.all_of.end());
-  }
-  return found;
-}
 
 Types PossibleTypes(const Node& node, int& visits_left) {
   Types types = node.types;
@@ -107,6 +93,16 @@ int Likeness(const Node& branch, json::Value object) {
 }
 
 }  // namespace
+
+Nodes Conjuncts(const Node& node) {
+  Nodes found = {&node};
+  for (size_t i = 0; i < found.size() && found.size() < kMaxVisits; ++i) {
+    const Node& next = *found[i];
+    if (next.ref) found.push_back(next.ref);
+    found.insert(found.end(), next.all_of.begin(), next.all_of.end());
+  }
+  return found;
+}
 
 Types PossibleTypes(const Node& node) {
   int visits_left = kMaxVisits;

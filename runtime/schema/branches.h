@@ -4,11 +4,17 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "runtime/json/value.h"
 #include "runtime/schema/node.h"
 
-// Tells which branch of a union a value was meant for. Private to this folder.
+// Tells which branch of a union a value was meant for.
 namespace tenon::schema {
+
+using Nodes = absl::InlinedVector<const Node*, 4>;
+
+// The node, and a bounded number of those that apply wherever it does: through `$ref` and `allOf`.
+Nodes Conjuncts(const Node& node);
 
 // A superset of the types that fit `node`, from a bounded look through its applicators.
 Types PossibleTypes(const Node& node);

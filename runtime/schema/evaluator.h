@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -29,6 +30,8 @@ class Evaluator {
 
   // After Fits has returned false.
   std::vector<Violation> Explain(const Node& node);
+
+  int64_t steps() const { return granted_ - budget_; }
 
  private:
   // For `unevaluated*`: which of a value's properties or items some keyword has looked at.
@@ -85,12 +88,14 @@ class Evaluator {
   void PrefixSince(size_t first, std::string_view step, bool declared);
   bool Spend(size_t steps) { return (budget_ -= static_cast<int64_t>(steps)) >= 0 || Refill(); }
   bool Refill();
+  void Grant(int64_t budget) { granted_ += budget - std::exchange(budget_, budget); }
   bool Abandon(const char* limit);
 
   const json::Value root_;
   std::vector<Violation>* violations_ = nullptr;
   // Small values finish within the first budget, before the real one is worked out.
   int64_t budget_ = kFirstBudget;
+  int64_t granted_ = kFirstBudget;
   bool refilled_ = false;
   int depth_ = 0;
   // The limit that ended the walk, if one did.

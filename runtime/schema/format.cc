@@ -101,7 +101,10 @@ bool IsLabel(absl::string_view label, bool international) {
 template <bool kInternational>
 bool IsHostname(std::string_view text) {
   if (text.size() > (kInternational ? 4 * 253 : 253)) return false;
-  for (const absl::string_view label : absl::StrSplit(Absl(text), '.')) {
+  const std::string dotted =
+      kInternational ? absl::StrReplaceAll(Absl(text), {{"。", "."}, {"．", "."}, {"｡", "."}})
+                     : std::string(text);
+  for (const absl::string_view label : absl::StrSplit(dotted, '.')) {
     if (!IsLabel(label, kInternational)) return false;
   }
   return true;

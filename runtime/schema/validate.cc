@@ -27,27 +27,41 @@ int64_t Units(json::Value value) {
 
 bool Fits(const Node& node, json::Value value) { return Evaluator(value).Fits(node); }
 
-std::vector<Violation> Validate(const Node& node, json::Value value) {
+std::vector<Violation> Validate(const Node& node, json::Value value, int64_t* steps) {
   Evaluator evaluator(value);
-  return evaluator.Fits(node) ? std::vector<Violation>() : evaluator.Explain(node);
+  std::vector<Violation> violations;
+  if (!evaluator.Fits(node)) violations = evaluator.Explain(node);
+  if (steps) *steps += evaluator.steps();
+  return violations;
+}
+
+void AddViolation(Violation violation, std::vector<Violation>& violations) {
+  const auto same = [&](const Violation& other) {
+    return other.pointer == violation.pointer && other.message == violation.message;
+  };
+  if (violations.size() < kMaxViolations && std::ranges::none_of(violations, same)) {
+    violations.push_back(std::move(violation));
+  }
+}
+
+void Prefix(std::string_view step, bool declared, Violation& violation) {
+  std::string prefix;
+  json::AppendToPointer(prefix, declared ? step : Head(step, kLongestStep));
+  violation.pointer.insert(0, prefix);
+  violation.masked_pointer.insert(0, declared ? prefix : "/*");
 }
 
 std::vector<Violation> Evaluator::Explain(const Node& node) {
   std::vector<Violation> found;
   violations_ = &found;
-  budget_ = kFirstBudget;
+  Grant(kFirstBudget);
   refilled_ = false;
   limit_ = nullptr;
   Check(node, root_, nullptr);
   violations_ = nullptr;
 
   std::vector<Violation> distinct;
-  for (Violation& violation : found) {
-    const auto same = [&](const Violation& other) {
-      return other.pointer == violation.pointer && other.message == violation.message;
-    };
-    if (std::ranges::none_of(distinct, same)) distinct.push_back(std::move(violation));
-  }
+  for (Violation& violation : found) AddViolation(std::move(violation), distinct);
   if (distinct.empty()) {
     distinct.push_back(
         {.keyword = std::string(kLimitKeyword), .message = limit_ ? limit_ : kTooCostly});
@@ -64,18 +78,13 @@ bool Evaluator::Note(std::string_view keyword, Message message) {
 }
 
 void Evaluator::PrefixSince(size_t first, std::string_view step, bool declared) {
-  std::string prefix;
-  json::AppendToPointer(prefix, declared ? step : Head(step, kLongestStep));
-  for (Violation& violation : std::span(*violations_).subspan(first)) {
-    violation.pointer.insert(0, prefix);
-    violation.masked_pointer.insert(0, declared ? prefix : "/*");
-  }
+  for (size_t i = first; i < noted(); ++i) Prefix(step, declared, (*violations_)[i]);
 }
 
 bool Evaluator::Refill() {
   if (refilled_ || limit_) return Abandon(kTooCostly);
   refilled_ = true;
-  budget_ = kBaseSteps + kStepsPerUnit * Units(root_);
+  Grant(kBaseSteps + kStepsPerUnit * Units(root_));
   return true;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -21,8 +22,15 @@ inline constexpr std::string_view kLimitKeyword = "limit";
 // Allocates nothing for most schemas.
 bool Fits(const Node& node, json::Value value);
 
-// Empty exactly when the value fits; at most kMaxViolations. Pointers start at `value`.
-std::vector<Violation> Validate(const Node& node, json::Value value);
+// Empty exactly when the value fits; at most kMaxViolations. Pointers start at `value`. A caller
+// that bounds the work of many calls passes `steps`, which grows by the steps that this one took.
+std::vector<Violation> Validate(const Node& node, json::Value value, int64_t* steps = nullptr);
+
+// Adds a violation to a list, unless the list is full or says the same already.
+void AddViolation(Violation violation, std::vector<Violation>& violations);
+
+// Puts a property's name or an item's index before a violation's pointers.
+void Prefix(std::string_view step, bool declared, Violation& violation);
 
 // The branches of a union that `value` may have been meant for: those that admit its type and
 // whose tags (properties with a `const` or an `enum`) it does not contradict. It looks at the
