@@ -1,0 +1,2 @@
+tenon_program(schema_bench SOURCES schema_bench.cc DEPS runtime_schema)
+set_target_properties(schema_bench PROPERTIES EXCLUDE_FROM_ALL TRUE)
