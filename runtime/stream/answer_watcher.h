@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,7 +26,8 @@ class AnswerWatcher {
 
   // Takes the next piece of the model's text, split anywhere. The answer may follow white space, a
   // `<think>` block or the opening of a fence. Text that does not begin as the JSON answer is
-  // ignored, since a tool call may follow it.
+  // ignored, since a tool call may follow it. That includes a root that is no object or array, and
+  // brackets without a string, a comma or another bracket inside, as in "[1] says".
   void Feed(std::string_view text);
 
   // True once no continuation could be valid.
@@ -38,7 +40,12 @@ class AnswerWatcher {
   bool complete() const;
 
   // The parts finished since the last call. None are added once the answer is doomed.
+  // docs/schemas.md says which values are parts.
   std::vector<AnswerPart> TakeParts();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace tenon
