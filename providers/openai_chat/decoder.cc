@@ -67,7 +67,13 @@ class ChatDecoder : public wire::Decoder {
     Conclude();
   }
 
+  // GPUStack sends no `[DONE]`. After the finish reason and the usage, nothing can be missing.
+  void OnStreamEnd() override {
+    if (!finish_.empty() && last_had_usage_) Conclude();
+  }
+
   void ReadChunk(json::Value chunk, std::string_view content_key) {
+    last_had_usage_ = false;
     for (const auto& [key, value] : chunk.members()) {
       if (key == "choices") {
         for (const json::Value choice : value.items()) {
@@ -179,6 +185,7 @@ class ChatDecoder : public wire::Decoder {
 
   void ReadUsage(json::Value usage) {
     if (!usage["prompt_tokens"].is_number()) return;
+    last_had_usage_ = true;
     const json::Value input = usage["prompt_tokens_details"];
     SetUsage({
         .input = TokenCount(usage["prompt_tokens"]),
@@ -209,6 +216,7 @@ class ChatDecoder : public wire::Decoder {
   }
 
   bool whole_ = false;
+  bool last_had_usage_ = false;
   Block* text_ = nullptr;
   Block* reasoning_ = nullptr;
   std::string_view reasoning_field_;

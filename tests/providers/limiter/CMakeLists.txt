@@ -1,0 +1,1 @@
+tenon_test(limiter_test SOURCES limiter_test.cc DEPS providers_limiter)

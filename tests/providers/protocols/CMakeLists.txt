@@ -1,0 +1,1 @@
+tenon_program(codec_probe SOURCES probe.cc DEPS providers_registry)
