@@ -67,7 +67,9 @@ def test_a_recording_decodes_as_a_plain_reading_does(name):
         assert (deltas["text"], deltas["reasoning"]) == (got["text"], got["reasoning"])
         _, call_name, arguments = got["calls"][0] if got["calls"] else ("", "", "")
         assert deltas["call_name"] == call_name
-        assert deltas["call_arguments"] in (arguments, "" if arguments == "{}" else None)
+        assert deltas["call_arguments"] in (
+            ["", "null", "{}"] if arguments == "{}" else [arguments]
+        )
 
 
 def replays():
