@@ -36,6 +36,8 @@ struct Node {
   enum class Kind : uint8_t { kNull, kBool, kNumber, kString, kList, kMap };
 
   Kind kind = Kind::kNull;
+  // An unquoted scalar of a YAML document, whose kind comes from its spelling. Never set for JSON.
+  bool plain = false;
   Mark mark;
   // A scalar of any kind, as it was written. Valid UTF-8.
   std::string text;

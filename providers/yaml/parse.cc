@@ -220,8 +220,8 @@ class YamlReader {
   absl::Status ReadScalar(Node& node) {
     const auto& scalar = event_.data.scalar;
     node.text.assign(Chars(scalar.value), scalar.length);
-    const bool plain = scalar.style == YAML_PLAIN_SCALAR_STYLE && scalar.tag == nullptr;
-    node.kind = plain ? KindOfPlain(node.text) : Kind::kString;
+    node.plain = scalar.style == YAML_PLAIN_SCALAR_STYLE && scalar.tag == nullptr;
+    node.kind = node.plain ? KindOfPlain(node.text) : Kind::kString;
     return CheckTag(scalar.tag, YAML_STR_TAG);
   }
 
@@ -243,8 +243,6 @@ class YamlReader {
     while (true) {
       TENON_RETURN_IF_ERROR(Next());
       if (event_.type == YAML_MAPPING_END_EVENT) break;
-      const bool plain =
-          event_.type == YAML_SCALAR_EVENT && event_.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
       Node key;
       TENON_RETURN_IF_ERROR(Read(key, depth + 1));
       if (key.is_list() || key.is_map()) {
@@ -254,7 +252,7 @@ class YamlReader {
         return key.mark.Error("the key ", json::Quote(key.text),
                               " is repeated; it is also on line ", first->second);
       }
-      if (plain && key.text == "<<") merge_index = node.entries.size();
+      if (key.plain && key.text == "<<") merge_index = node.entries.size();
       node.entries.push_back({std::move(key.text), std::move(key.mark)});
       TENON_RETURN_IF_ERROR(Next());
       TENON_RETURN_IF_ERROR(Read(node.entries.back().value, depth + 1));
