@@ -32,8 +32,6 @@ Pool::Pool(Loop& loop, Duration max_delay)
           loop, [this](int socket, uint32_t events) { Act(socket, CurlEvents(events)); },
           [this] { return LongestRest(); }) {
   [[maybe_unused]] static const CURLcode kInitialized = curl_global_init(CURL_GLOBAL_DEFAULT);
-  tls_sessions_.reset(curl_share_init());
-  curl_share_setopt(tls_sessions_.get(), CURLSHOPT_SHARE, CURL_LOCK_DATA_SSL_SESSION);
   multi_.reset(curl_multi_init());
   curl_multi_setopt(multi_.get(), CURLMOPT_SOCKETFUNCTION, &OnSocket);
   curl_multi_setopt(multi_.get(), CURLMOPT_SOCKETDATA, this);
@@ -49,15 +47,17 @@ Pool::~Pool() {
 
 absl::Status Pool::Add(const std::shared_ptr<Transfer>& transfer) {
   CURL* handle = transfer->easy.get();
-  curl_easy_setopt(handle, CURLOPT_SHARE, tls_sessions_.get());
   curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, &OnHeader);
   curl_easy_setopt(handle, CURLOPT_HEADERDATA, transfer.get());
   curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, &OnData);
   curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer.get());
+  const Instant now = Loop::Now();
+  transfer->lane = &lanes_.Join(handle, now);
   if (const CURLMcode code = curl_multi_add_handle(multi_.get(), handle); code != CURLM_OK) {
+    lanes_.Leave(*transfer->lane, handle, now);
     return absl::UnavailableError(curl_multi_strerror(code));
   }
-  if (transfers_.empty()) busy_since_ = Loop::Now();
+  if (transfers_.empty()) busy_since_ = now;
   transfer->pool = this;
   transfers_.emplace(handle, transfer);
   return absl::OkStatus();
@@ -66,7 +66,7 @@ absl::Status Pool::Add(const std::shared_ptr<Transfer>& transfer) {
 void Pool::Remove(Transfer& transfer) {
   CURL* handle = transfer.easy.get();
   curl_multi_remove_handle(multi_.get(), handle);
-  curl_easy_setopt(handle, CURLOPT_SHARE, nullptr);
+  lanes_.Leave(*transfer.lane, handle, Loop::Now());
   transfer.pool = nullptr;
   transfer.drain_timer.reset();
   transfers_.erase(handle);

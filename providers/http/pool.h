@@ -10,6 +10,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "providers/http/client.h"
 #include "providers/http/easy.h"
+#include "providers/http/lanes.h"
 #include "providers/http/poller.h"
 #include "runtime/base/time.h"
 
@@ -21,6 +22,7 @@ class Pool;
 // libcurl has returned, so it may start and cancel requests, and gets a whole read at once.
 struct Transfer : std::enable_shared_from_this<Transfer> {
   Easy easy;
+  Lanes::Lane* lane = nullptr;
   Pool* pool = nullptr;          // null once libcurl no longer has the handle
   Listener* listener = nullptr;  // null once it must hear no more
   Pending drain_timer;           // set while an unwanted end is read, to keep the connection
@@ -63,8 +65,8 @@ class Pool {
   const Duration max_delay_;
   Instant busy_since_;  // when transfers_ was last empty
   Poller poller_;
-  std::unique_ptr<CURLSH, Calls<curl_share_cleanup>> tls_sessions_;
   std::unique_ptr<CURLM, Calls<curl_multi_cleanup>> multi_;
+  Lanes lanes_;
   absl::flat_hash_map<CURL*, std::shared_ptr<Transfer>> transfers_;
   std::vector<std::shared_ptr<Transfer>> news_;
   std::string spare_body_;  // lent to each transfer in turn, so that a waiting one has no buffer
