@@ -37,13 +37,6 @@ MATCHER_P2(FailsWith, code, text, "") {
          std::string(arg.status().message()).find(text) != std::string::npos;
 }
 
-// The value, or an exception that fails the test with the status.
-template <typename T>
-T Must(absl::StatusOr<T> result) {
-  if (!result.ok()) throw std::runtime_error(result.status().ToString());
-  return *std::move(result);
-}
-
 // Gives each test an empty database, once on SQLite and once on PostgreSQL.
 class OnBoth : public ::testing::TestWithParam<sql::Dialect> {
  protected:

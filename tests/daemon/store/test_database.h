@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <memory>
-#include <optional>
+#include <stdexcept>
 #include <string>
 
 #include "daemon/store/connection.h"
@@ -62,6 +62,13 @@ class TestDatabase {
   TemporaryFolder folder_;
   std::string url_;
 };
+
+// The value, or an exception that fails the test with the status.
+template <typename T>
+T Must(absl::StatusOr<T> result) {
+  if (!result.ok()) throw std::runtime_error(result.status().ToString());
+  return *std::move(result);
+}
 
 // Calls an asynchronous method and runs the loop until its result arrives.
 template <typename T, typename Start>
