@@ -1,0 +1,3 @@
+tenon_program(bench_driver
+  SOURCES main.cc
+  DEPS proto_agent_service proto_tool_service runtime_json)
