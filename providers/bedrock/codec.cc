@@ -25,8 +25,18 @@ class FrameDecoder : public anthropic::MessagesDecoder {
       const absl::StatusOr<std::optional<aws::Frame>> frame = frames_.Next();
       if (!frame.ok()) return Corrupt(frame.status().message());
       if (!frame->has_value()) return;
-      ReadFrame(**frame);
+      if (!ReadPlainChunk(**frame)) ReadFrame(**frame);
     }
+  }
+
+  // Nearly every frame is a chunk that starts the same way, and needs no parse of its envelope.
+  bool ReadPlainChunk(const aws::Frame& frame) {
+    constexpr std::string_view kStart = R"({"bytes":")";
+    if (frame.event_type != "chunk" || !frame.payload.starts_with(kStart)) return false;
+    const std::string_view rest = frame.payload.substr(kStart.size());
+    if (!absl::Base64Unescape(Absl(rest.substr(0, rest.find('"'))), &event_)) return false;
+    ReadEvent(event_);
+    return true;
   }
 
   void ReadFrame(const aws::Frame& frame) {

@@ -201,6 +201,10 @@ class ChatDecoder : public wire::Decoder {
     if (IsOneOf(finish_, {"error", "abort", "insufficient_system_resource"})) {
       return Fail(ModelFailure::Kind::kTransient, finish_, "the provider broke off the reply");
     }
+    // The text of such a turn is no answer.
+    if (calls_.empty() && refusal_.empty() && IsOneOf(finish_, {"tool_calls", "function_call"})) {
+      return End(StopReason::kMalformedCall, finish_, "the server could not read the tool call");
+    }
     if (reasoning_ != nullptr) {
       std::string data;
       json::Writer out(data);

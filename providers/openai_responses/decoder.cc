@@ -94,8 +94,15 @@ class ResponsesDecoder : public wire::Decoder {
     return slot;
   }
 
+  bool IsRepeat(int64_t index, json::Value item) const {
+    const auto old = items_.find(index);
+    return old != items_.end() && old->second.done && old->second.block->kind == KindOf(item) &&
+           old->second.block->call_id == item["call_id"].string();
+  }
+
   // Only a finished item has all of its encrypted reasoning.
   void Shut(int64_t index, json::Value item) {
+    if (IsRepeat(index, item)) return;
     Item& slot = Open(index, item);
     slot.done = true;
     Block& block = *slot.block;

@@ -39,7 +39,8 @@ Variable ReadVariable(std::span<const char* const> names) {
 
 struct Url {
   std::string scheme;
-  std::string password;
+  // The password, or a user's name that has none and so is a token.
+  std::string secret;
   std::string host;
   // Everything before the path.
   std::string origin;
@@ -58,7 +59,7 @@ absl::StatusOr<Url> ParseUrl(const std::string& text, absl::string_view source) 
   };
   const bool parsed = curl_url_set(handle.get(), CURLUPART_URL, text.c_str(), 0) == CURLUE_OK;
   Url url{.scheme = get(CURLUPART_SCHEME),
-          .password = get(CURLUPART_PASSWORD),
+          .secret = get(get(CURLUPART_PASSWORD).empty() ? CURLUPART_USER : CURLUPART_PASSWORD),
           .host = get(CURLUPART_HOST),
           .path = get(CURLUPART_PATH),
           .query = get(CURLUPART_QUERY)};
@@ -104,7 +105,7 @@ void SetUrl(const ProviderKind& kind, const Url& url, Located& located) {
     endpoint.base_url += kind.api_path;
   }
   endpoint.query = url.query;
-  endpoint.secrets.push_back(url.password);
+  endpoint.secrets.push_back(url.secret);
   for (const absl::string_view parameter : absl::StrSplit(url.query, '&')) {
     const std::pair<std::string, std::string> sides =
         absl::StrSplit(parameter, absl::MaxSplits('=', 1));
@@ -166,14 +167,20 @@ absl::Status Connect(const ProviderKind& kind, const v1::Provider& config, Locat
   return SetKey(kind, config, region, located);
 }
 
+// A key pasted in place of a variable's name would come back in the advice to set that variable.
+bool LooksLikeKey(std::string_view name) {
+  constexpr size_t kShortestKey = 24;
+  return std::ranges::any_of(name, [](char c) { return !absl::ascii_isalnum(c) && c != '_'; }) ||
+         (name.size() >= kShortestKey && std::ranges::any_of(name, absl::ascii_islower) &&
+          std::ranges::any_of(name, absl::ascii_isdigit));
+}
+
 absl::Status CheckConfig(const v1::Provider& config) {
   if (!config.base_url().empty()) {
     TENON_RETURN_IF_ERROR(ParseUrl(config.base_url(), "base_url").status());
   }
   if (!config.region().empty()) TENON_RETURN_IF_ERROR(CheckRegion(config.region()));
-  // A key pasted here must not come back in "set ...".
-  if (!std::ranges::all_of(config.api_key_env(),
-                           [](char c) { return absl::ascii_isalnum(c) || c == '_'; })) {
+  if (LooksLikeKey(config.api_key_env())) {
     return InvalidArgument("api_key_env must be the name of an environment variable, not a key");
   }
   return absl::OkStatus();

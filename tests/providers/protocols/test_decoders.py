@@ -2,6 +2,7 @@
 
 import json
 import random
+from base64 import b64encode
 
 import pytest
 
@@ -222,6 +223,26 @@ def test_the_usage_after_a_finish_reason_stands_for_a_missing_end_marker():
     assert decode(CHAT, stream(CHAT, chunk("stop", content="Hi"), usage))["text"] == "Hi"
     assert decode(CHAT, stream(CHAT, chunk(content="Hi"), usage))["failure"] == "transient"
     assert decode(CHAT, stream(CHAT, chunk("stop"), usage), reset=True)["failure"] == "transient"
+
+
+def test_text_is_no_answer_if_the_server_lost_the_call_beside_it():
+    assert decode(CHAT, chat(chunk(content="{}"), finish="tool_calls"))["stop"] == "malformed_call"
+
+
+def test_a_repeated_item_is_one_call_and_a_reused_position_is_two():
+    def done(id):
+        item = {"type": "function_call", "call_id": id, "name": "f", "arguments": "{}"}
+        return {"type": "response.output_item.done", "output_index": 0, "item": item}
+
+    got = decode("openai", stream("openai", done("a"), done("a"), done("b"), *saying("openai")))
+    assert got["calls"] == [("a", "f", "{}"), ("b", "f", "{}")]
+
+
+def test_a_bedrock_chunk_may_have_its_members_in_any_order():
+    headers = {":message-type": "event", ":event-type": "chunk"}
+    events = [json.dumps(event).encode() for event in saying("anthropic", "Hello")]
+    body = b"".join(frame(headers, {"p": "x", "bytes": b64encode(e).decode()}) for e in events)
+    assert decode("anthropic/bedrock", body)["text"] == "Hello"
 
 
 def test_streamed_reasoning_details_are_joined():

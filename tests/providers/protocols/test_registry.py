@@ -70,6 +70,7 @@ def test_a_base_url_works_as_people_write_it(kind, config, env, url):
         ("ollama", {"api_key_env": "MINE"}, {}, "set MINE"),
         ("openai", {}, {"OPENAI_API_KEY": KEY + "\nx: y"}, "OPENAI_API_KEY holds"),
         ("openai", {"api_key_env": KEY}, {}, "not a key"),
+        ("groq", {"api_key_env": "gsk_" + "a1" * 20}, {}, "not a key"),
         ("openai", {"base_url": f"localhost:80/{KEY}"}, {}, "base_url must be a URL"),
         ("openai", {}, {"OPENAI_BASE_URL": "file:///x"}, "OPENAI_BASE_URL must be a URL"),
         ("openai", {"ca_file": "absent.pem"}, {}, "absent.pem"),
