@@ -27,7 +27,8 @@ StopReason StopOf(std::string_view reason) {
   if (reason == "max_tokens" || reason == "model_context_window_exceeded") {
     return StopReason::kTruncated;
   }
-  return reason == "pause_turn" ? StopReason::kPaused : StopReason::kRefusal;
+  return reason == "pause_turn" || reason == "compaction" ? StopReason::kPaused
+                                                          : StopReason::kRefusal;
 }
 
 // A block that Tenon does not interpret, with what streamed into it: a server tool's input, or the
@@ -67,6 +68,8 @@ void MessagesDecoder::OnEvent(json::Value event) {
       Fail(Kind::kTransient, "bad_stream", "the reply starts a block twice");
     }
   } else if (type == "message_start") {
+    // A gateway that starts over would splice two replies together.
+    if (reply().bytes() > 0) return Fail(Kind::kTransient, "bad_stream", "the reply starts twice");
     ReadMessage(event["message"]);
   } else if (type == "message_delta") {
     ReadStop(event["delta"]);

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <string>
 
 #include "providers/gemini/codec.h"
@@ -14,6 +15,8 @@ StopReason StopOf(std::string_view reason) {
   const bool bad_call = reason == "MALFORMED_FUNCTION_CALL" || reason == "UNEXPECTED_TOOL_CALL";
   return bad_call ? StopReason::kMalformedCall : StopReason::kRefusal;
 }
+
+bool IsAboutThought(const json::Member& member) { return member.key.starts_with("thought"); }
 
 class GeminiDecoder : public wire::Decoder {
  public:
@@ -61,7 +64,10 @@ class GeminiDecoder : public wire::Decoder {
   }
 
   void ReadPart(json::Value part) {
-    if (part["text"].is_string()) return ReadText(part);
+    // A part may hold nothing but a signature, and has to go back as empty text.
+    if (part["text"].is_string() || std::ranges::all_of(part.members(), IsAboutThought)) {
+      return ReadText(part);
+    }
     text_ = nullptr;
     const json::Value call = part["functionCall"];
     Block& block = reply().Add(call.is_object() ? Block::Kind::kCall : Block::Kind::kOpaque);

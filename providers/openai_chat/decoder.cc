@@ -59,8 +59,9 @@ class ChatDecoder : public wire::Decoder {
   }
 
   void OnDoneMarker() override {
-    // A proxy may end the stream in good order after its own source broke off.
-    if (finish_.empty()) {
+    // A proxy may end the stream in good order after its own source broke off. Some servers never
+    // give a reason, but their usage comes after the content.
+    if (finish_.empty() && (!last_had_usage_ || last_had_content_)) {
       return Fail(ModelFailure::Kind::kTransient, "cut_stream",
                   "the reply ended without a finish reason");
     }
@@ -73,6 +74,7 @@ class ChatDecoder : public wire::Decoder {
   }
 
   void ReadChunk(json::Value chunk, std::string_view content_key) {
+    const size_t before = reply().bytes();
     last_had_usage_ = false;
     for (const auto& [key, value] : chunk.members()) {
       if (key == "choices") {
@@ -85,6 +87,7 @@ class ChatDecoder : public wire::Decoder {
         ReadUsage(value["usage"]);
       }
     }
+    last_had_content_ = reply().bytes() > before;
   }
 
   void ReadChoice(json::Value choice, std::string_view content_key) {
@@ -220,7 +223,9 @@ class ChatDecoder : public wire::Decoder {
   }
 
   bool whole_ = false;
+  // Of the latest chunk.
   bool last_had_usage_ = false;
+  bool last_had_content_ = false;
   Block* text_ = nullptr;
   Block* reasoning_ = nullptr;
   std::string_view reasoning_field_;

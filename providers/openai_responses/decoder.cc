@@ -125,15 +125,24 @@ class ResponsesDecoder : public wire::Decoder {
                                      : json::ToText(item));
   }
 
+  bool HasCall(std::string_view id) const {
+    return !id.empty() && std::ranges::any_of(items_, [id](const auto& entry) {
+      return entry.second.block->call_id == id;
+    });
+  }
+
   // The last event repeats the items, and some servers send them nowhere else.
   void ReadOutput(json::Value output) {
     const bool streamed = !items_.empty();
+    const bool has_more = output.items().size() > items_.size();
     int64_t index = 0;
     for (const json::Value item : output.items()) {
+      if (reply().overflowed()) return;
       const auto slot = items_.find(index);
-      const bool unfinished =
-          slot != items_.end() && !slot->second.done && slot->second.block->kind == KindOf(item);
-      if ((!streamed || unfinished) && !reply().overflowed()) Shut(index, item);
+      const bool wanted = slot == items_.end()
+                              ? has_more && !(streamed && HasCall(item["call_id"].string()))
+                              : !slot->second.done && slot->second.block->kind == KindOf(item);
+      if (wanted) Shut(index, item);
       ++index;
     }
   }

@@ -48,6 +48,7 @@ class ReplyBuilder {
   // Ends characters that were cut for good.
   void Flush();
 
+  size_t bytes() const { return bytes_; }
   bool overflowed() const { return bytes_ > kMaxBytes || blocks_.size() > kMaxBlocks; }
 
   // Null if there was no progress since ClearDelta.

@@ -245,6 +245,33 @@ def test_a_bedrock_chunk_may_have_its_members_in_any_order():
     assert decode("anthropic/bedrock", body)["text"] == "Hello"
 
 
+def test_the_usage_after_the_content_stands_for_a_missing_finish_reason():
+    usage = {"usage": {"prompt_tokens": 1}}
+    assert decode(CHAT, stream(CHAT, chunk(content="Hi"), usage, "[DONE]"))["text"] == "Hi"
+    running = chunk(content="Hi") | usage
+    assert decode(CHAT, stream(CHAT, running, "[DONE]"))["failure"] == "transient"
+
+
+def test_an_item_that_only_the_last_event_has_is_not_lost():
+    said = {"type": "message", "content": [{"type": "output_text", "text": "Hi"}]}
+    called = {"type": "function_call", "call_id": "a", "name": "f", "arguments": "{}"}
+    last = {"type": "response.completed", "response": {"output": [said, called]}}
+    got = decode("openai", stream("openai", saying("openai", "H")[0], last))
+    assert (got["deltas"]["text"], got["calls"]) == ("Hi", [("a", "f", "{}")])
+
+
+def test_two_replies_in_one_stream_are_not_joined():
+    events = saying("anthropic", "Hello")
+    assert decode("anthropic", stream("anthropic", *events[:4], *events))["code"] == "bad_stream"
+
+
+def test_a_signature_on_a_part_of_its_own_joins_the_text():
+    parts = [{"thought": True}, {"text": "Hi"}, {"thoughtSignature": "s"}]
+    got = decode("gemini", stream("gemini", candidate(*parts, finishReason="STOP")))
+    data = {"provider": "p", "data_json": '{"thoughtSignature":"s"}'}
+    assert got["message"]["parts"] == [{"text": "Hi", "provider_data": data}]
+
+
 def test_streamed_reasoning_details_are_joined():
     def detail(**fields):
         return chunk(reasoning_details=[{"type": "reasoning.text", "index": 0} | fields])
