@@ -1,0 +1,172 @@
+#include "daemon/cli/command_line.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <functional>
+#include <memory>
+
+#include "daemon/cli/console.h"
+#include "daemon/cli/signals.h"
+#include "runtime/base/text.h"
+
+namespace tenon::cli {
+namespace {
+
+// Set, while parsing, to the command that was named.
+using Action = std::function<Exit()>;
+
+template <typename Arguments>
+struct Command {
+  CLI::App& app;
+  Arguments& arguments;
+};
+
+template <typename Arguments>
+Command<Arguments> AddCommand(CLI::App& parent, Action& action, Exit (*perform)(const Arguments&),
+                              const char* name, const char* summary, const std::string& examples) {
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App* app = parent.add_subcommand(name, summary)->footer("Examples:\n" + examples);
+  app->callback([=, &action] { action = [=] { return perform(*arguments); }; });
+  return {*app, *arguments};
+}
+
+CLI::Option* AddConfig(CLI::App& app, std::string& config) {
+  return app.add_option("-c,--config", config, "The config file")->type_name("FILE");
+}
+
+void AddCallOptions(CLI::App& app, CallArguments& call) {
+  CLI::Option* config =
+      AddConfig(app, call.config)->description("Run in this process, with this config file");
+  app.add_option("--connect", call.connect, "Run in the daemon at unix:PATH or HOST:PORT")
+      ->type_name("ADDR")
+      ->excludes(config);
+  app.parse_complete_callback([&call] {
+    if (call.config.empty() && call.connect.empty())
+      throw CLI::RequiredError("-c FILE or --connect ADDR");
+  });
+  app.add_flag("--events", call.events, "Print every event, as one line of JSON");
+  app.add_option("--timeout", call.timeout, "Give up after this long, such as 30s or 5m")
+      ->type_name("TIME");
+}
+
+void AddServe(CLI::App& parent, Action& action) {
+  auto [app, serve] = AddCommand(parent, action, Serve, "serve", "Run the gRPC daemon",
+                                 "  tenon serve -c tenon.yaml\n"
+                                 "  tenon serve -c tenon.yaml --listen 127.0.0.1:7411");
+  AddConfig(app, serve.config)->required();
+  app.add_option("--listen", serve.listen,
+                 "unix:PATH or HOST:PORT, instead of the config's `listen`")
+      ->type_name("ADDR");
+}
+
+void AddRun(CLI::App& parent, Action& action) {
+  auto [app, run] = AddCommand(
+      parent, action, Run, "run", "Run an agent once, and print its answer",
+      "  tenon run -c tenon.yaml support -p 'Why was I charged twice?'\n"
+      "  tenon run -c tenon.yaml -p - --attach invoice.pdf --context tenant=acme < question.txt\n"
+      "  tenon run --connect unix:/run/tenon.sock support -p Hello --events");
+  app.add_option("agent", run.agent, "The agent's id; not needed if there is only one")
+      ->type_name("ID");
+  app.add_option("-p,--prompt", run.prompt, "What the user says; - reads standard input")
+      ->required();
+  AddCallOptions(app, run.call);
+  app.add_option("--attach", run.attachments, "An image or a PDF to send with the prompt")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+  app.add_option("--context", run.context, "A value that tools see and the model does not")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  app.add_flag("--stream-parts", run.stream_parts,
+               "Report each finished field of the answer as an event");
+}
+
+void AddCheck(CLI::App& parent, Action& action) {
+  auto [app, config] =
+      AddCommand(parent, action, Check, "check", "List every error in a config file",
+                 "  tenon check -c tenon.yaml");
+  AddConfig(app, config)->required();
+}
+
+void AddSchemaOptions(Command<SchemaArguments> command) {
+  auto [app, schema] = command;
+  app.add_option("file", schema.file, "The schema, as JSON or YAML")->type_name("FILE")->required();
+  app.add_flag("--portable", schema.portable, "Accept only the portable subset of JSON Schema")
+      ->excludes(app.add_flag("--lenient", schema.lenient, "Ignore unknown keys in the schema"));
+}
+
+void AddSchema(CLI::App& parent, Action& action) {
+  const std::string check_example = "  tenon schema check answer.schema.yaml --portable";
+  const std::string adapt_example = "  tenon schema adapt answer.schema.yaml --provider anthropic";
+  const std::string validate_example = "  tenon schema validate answer.schema.yaml < answers.jsonl";
+  CLI::App& app =
+      *parent.add_subcommand("schema", "Check, adapt or apply a schema, without a model");
+  app.footer("Examples:\n" + check_example + "\n" + adapt_example + "\n" + validate_example);
+
+  AddSchemaOptions(
+      AddCommand(app, action, SchemaCheck, "check", "List every error in a schema", check_example));
+
+  const auto adapt = AddCommand(app, action, SchemaAdapt, "adapt",
+                                "Print a schema as a provider gets it", adapt_example);
+  AddSchemaOptions(adapt);
+  adapt.app
+      .add_option("--provider", adapt.arguments.provider, "Such as openai, anthropic or gemini")
+      ->type_name("KIND")
+      ->required();
+
+  const auto validate = AddCommand(app, action, SchemaValidate, "validate",
+                                   "Validate each line of standard input", validate_example);
+  AddSchemaOptions(validate);
+  validate.app.add_flag("--no-formats", validate.arguments.no_formats, "Treat `format` as a note");
+}
+
+// Says what is wrong with the arguments of the innermost command that was named.
+Exit Misused(const CLI::App& program, std::string problem) {
+  const CLI::App* app = &program;
+  std::string name = app->get_name();
+  while (!app->get_subcommands().empty()) {
+    app = app->get_subcommands().front();
+    name += " " + app->get_name();
+  }
+  // A stray word is often a misspelling, and so the cause of whatever else is missing.
+  if (const std::vector<std::string> strays = app->remaining(); !strays.empty()) {
+    std::vector<std::string> known;
+    for (const CLI::App* command : app->get_subcommands({})) known.push_back(command->get_name());
+    for (const CLI::Option* option : app->get_options()) known.push_back(option->get_name());
+    const std::vector<std::string_view> words(known.begin(), known.end());
+    problem = "unexpected argument \"" + strays[0] + "\"" + DidYouMean(strays[0], words);
+  }
+  return Fail(Exit::kUsage, problem + "\nSee `" + name + " --help`.");
+}
+
+}  // namespace
+
+Exit Main(int argc, char** argv) {
+  SurviveBrokenPipes();
+  CLI::App app(
+      "Tenon runs an agent's model-and-tool loop, and returns an answer that fits your schema.",
+      "tenon");
+  app.set_version_flag("--version", "tenon " TENON_VERSION, "Print the version and exit");
+  app.require_subcommand(0, 1);
+  app.footer(
+      "Examples:\n"
+      "  tenon check -c tenon.yaml\n"
+      "  tenon run -c tenon.yaml support -p 'Why was I charged twice?'\n"
+      "  tenon serve -c tenon.yaml --listen unix:/run/tenon.sock\n\n"
+      "Exit status: 0 success, 1 failed run or invalid value, 2 bad usage, config or schema,\n"
+      "3 waiting for a person, 4 blocked by a guardrail.");
+  Action action;
+  for (const auto add : {AddServe, AddRun, AddCheck, AddSchema}) add(app, action);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return static_cast<Exit>(app.exit(request));
+  } catch (const CLI::ParseError& error) {
+    return Misused(app, error.what());
+  }
+  if (action) return action();
+  Say(app.help());
+  return Exit::kUsage;
+}
+
+}  // namespace tenon::cli

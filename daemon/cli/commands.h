@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+// The commands of the `tenon` program. Each is in the file of its name.
+namespace tenon::cli {
+
+enum class Exit : uint8_t {
+  kOk = 0,
+  // A failed run, or an invalid value.
+  kFailed = 1,
+  // Bad usage, config or schema.
+  kUsage = 2,
+  kInteraction = 3,
+  kBlocked = 4,
+};
+
+struct ServeArguments {
+  std::string config;
+  std::string listen;
+};
+Exit Serve(const ServeArguments& arguments);
+
+// Where a run takes place, and how it is shown. Exactly one of `config` and `connect` is set.
+struct CallArguments {
+  std::string config;
+  std::string connect;
+  std::string timeout;
+  bool events = false;
+};
+
+struct RunArguments {
+  CallArguments call;
+  std::string agent;
+  std::string prompt;
+  std::vector<std::string> attachments;
+  std::vector<std::string> context;
+  bool stream_parts = false;
+};
+Exit Run(const RunArguments& arguments);
+
+Exit Check(const std::string& config);
+
+struct SchemaArguments {
+  std::string file;
+  std::string provider;
+  bool portable = false;
+  bool lenient = false;
+  bool no_formats = false;
+};
+Exit SchemaCheck(const SchemaArguments& arguments);
+Exit SchemaAdapt(const SchemaArguments& arguments);
+Exit SchemaValidate(const SchemaArguments& arguments);
+
+}  // namespace tenon::cli
