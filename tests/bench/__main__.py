@@ -17,7 +17,7 @@ def parse_flags() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="scripts/bench",
         description=__doc__,
-        epilog="scenarios:\n" + "\n".join(f"  {n:10} {s.title}" for n, s in SCENARIOS.items()),
+        epilog="scenarios:\n" + "\n".join(f"  {n:18} {s.title}" for n, s in SCENARIOS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     peers = [name for name in CONTENDERS if name != "tenon"]
@@ -47,7 +47,7 @@ def main() -> int:
     for name, _, who in itertools.product(figures, range(flags.repeats), contenders):
         if SCENARIOS[name].tenon_only and who != "tenon":
             continue
-        print(f"{name:10} {who:14}", end=" ", file=sys.stderr, flush=True)
+        print(f"{name:18} {who:14}", end=" ", file=sys.stderr, flush=True)
         try:
             figures[name][who].append(SCENARIOS[name].run(CONTENDERS[who], flags.seconds))
             print(number(figures[name][who][-1]), file=sys.stderr)

@@ -72,12 +72,14 @@ def peer(command: list[object], plan: Plan, folder: Path) -> Iterator[Contender]
 
 def tenon_config(plan: Plan, tools_address: str) -> dict[str, Any]:
     provider = {
-        "kind": "openai/chat",
+        "kind": plan.kind,
         "base_url": plan.base_url,
         "api_key_env": "MOCK_API_KEY",
         # As on OpenAI's own host, so that the requests equal the peers'.
-        "models": [{"native_output_with_tools": True}],
+        "models": [{"native_output": True, "native_output_with_tools": True}],
     } | ({"ca_file": plan.ca_file} if plan.ca_file else {})
+    if plan.kind == "anthropic/bedrock":
+        provider["region"] = "us-east-1"
     agent = {"provider": "mock", "instructions": plan.instructions, "output_schema": plan.schema}
     if plan.tools:
         agent["tools"] = [{"grpc": tools_address}]

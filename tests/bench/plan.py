@@ -15,6 +15,8 @@ def compact(value: object) -> str:
 
 @dataclasses.dataclass
 class Plan:
+    # The kind of provider. The peers speak only openai/chat.
+    kind: str
     base_url: str
     # The mock's certificate; empty without TLS.
     ca_file: str
@@ -29,13 +31,14 @@ class Plan:
     calls_per_run: int
 
     @classmethod
-    def of(cls, name: str, base_url: str, ca_file: str) -> "Plan":
+    def of(cls, name: str, kind: str, base_url: str, ca_file: str) -> "Plan":
         """`hold` is `support`, with a second model whose first reply is held back."""
         data = json.loads((HERE / "workloads.json").read_text())
         models = ["support", name] if name == "hold" else [name]
         workload = data["workloads"][models[0]]
         turns = workload["turns"]
         return cls(
+            kind=kind,
             base_url=base_url,
             ca_file=ca_file,
             models=models,

@@ -35,6 +35,10 @@ def cpu_per_run(trial: Trial) -> float:
     return (trial.contender.measured.cpu_ms() - before) / runs
 
 
+def cpu_per_megabyte(trial: Trial) -> float:
+    return cpu_per_run(trial) / trial.mock.ask("reply_bytes") * 1e6
+
+
 def median_latency(trial: Trial) -> float:
     trial.load()
     return statistics.median(trial.load()["latencies_ms"])
@@ -89,6 +93,7 @@ class Scenario:
     # How many times less than the OpenAI Agents SDK Tenon aims for.
     target: float | None = None
     tenon_only: bool = False
+    kind: str = "openai/chat"
 
     def run(self, start: Start, seconds: float) -> float:
         with contextlib.ExitStack() as stack:
@@ -97,7 +102,8 @@ class Scenario:
             flags = [f"--delay-ms={self.delay_ms}", f"--tls={pem}"]
             mock = stack.enter_context(Process("node", HERE / "mock_provider.mjs", *flags))
             url = f"{'https' if self.tls else 'http'}://127.0.0.1:{mock.receive()}/v1"
-            contender = stack.enter_context(start(Plan.of(self.workload, url, pem), folder))
+            plan = Plan.of(self.workload, self.kind, url, pem)
+            contender = stack.enter_context(start(plan, folder))
             # A paced run takes seconds, and a JIT compiler needs hundreds of runs.
             seconds *= 3 if self.delay_ms else 1
             figure = self.measure(Trial(contender, mock, self.concurrency, seconds))
@@ -139,4 +145,10 @@ SCENARIOS = {
     "notice": Scenario(
         "End of the reply to the response, p99 ms", end_to_response_p99, tenon_only=True, **PACED
     ),
+}
+SCENARIOS |= {
+    kind: Scenario(
+        f"CPU ms per streamed MB: {kind}", cpu_per_megabyte, "large", 4, tenon_only=True, kind=kind
+    )
+    for kind in ["openai/chat", "openai", "anthropic", "anthropic/bedrock", "gemini"]
 }

@@ -56,9 +56,11 @@ class Peer:
         return Tool(execute, name=spec["name"], description=spec["description"])
 
     def setup(self, model: str) -> Run:
-        # The default pool would queue half of the held runs.
+        # By default, half of the held runs would queue, and some would time out connecting.
         http = DefaultAsyncHttpxClient(limits=httpx2.Limits(max_keepalive_connections=100))
-        client = AsyncOpenAI(base_url=self.plan["base_url"], api_key="mock", http_client=http)
+        client = AsyncOpenAI(
+            base_url=self.plan["base_url"], api_key="mock", http_client=http, timeout=600
+        )
         agent = Agent(
             OpenAIChatModel(model, provider=OpenAIProvider(openai_client=client)),
             instructions=self.plan["instructions"],
