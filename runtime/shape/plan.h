@@ -81,6 +81,7 @@ struct Form {
   std::vector<Slot> branches;
 
   // What the wire schema says besides.
+  bool closed = false;  // `additionalProperties` is false, unless there is `rest`.
   std::vector<Keyword> keywords;
   std::string_view title;
   std::string description;

@@ -1,0 +1,138 @@
+#include "runtime/shape/typed.h"
+
+#include <string_view>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "runtime/json/document.h"
+#include "runtime/json/pointer.h"
+#include "runtime/json/writer.h"
+
+namespace tenon::shape {
+namespace {
+
+class TypedWriter {
+ public:
+  TypedWriter(std::string& text, std::vector<schema::Problem>& problems)
+      : out_(text), problems_(problems) {}
+
+  void Write(const v1::Schema& typed, const std::string& at) {
+    out_.BeginObject();
+    switch (typed.type_case()) {
+      case v1::Schema::kString:
+        String(typed.string());
+        break;
+      case v1::Schema::kNumber:
+        Number("number", typed.number(), at);
+        break;
+      case v1::Schema::kInteger:
+        Number("integer", typed.integer(), at);
+        break;
+      case v1::Schema::kBoolean:
+        Text("type", "boolean");
+        List("enum", typed.boolean().enum_(), [&](bool value) { out_.Bool(value); });
+        break;
+      case v1::Schema::kNull:
+        Text("type", "null");
+        break;
+      case v1::Schema::kArray:
+        Text("type", "array");
+        out_.Key("items");
+        Write(typed.array().items(), at + "/items");
+        break;
+      case v1::Schema::kObject:
+        Object(typed.object(), at);
+        break;
+      case v1::Schema::kAnyOf:
+        out_.Key("anyOf").BeginArray();
+        for (int i = 0; i < typed.any_of().schemas_size(); ++i) {
+          Write(typed.any_of().schemas(i), absl::StrCat(at, "/anyOf/", i));
+        }
+        out_.EndArray();
+        break;
+      case v1::Schema::TYPE_NOT_SET:
+        problems_.push_back({at, "the schema has no type"});
+    }
+    Text("description", typed.description());
+    Json("default", typed.default_json(), at);
+    out_.EndObject();
+  }
+
+ private:
+  void String(const v1::StringSchema& string) {
+    Text("type", "string");
+    List("enum", string.enum_(), [&](const std::string& value) { out_.String(value); });
+    Text("pattern", string.pattern());
+    Text("format", string.format());
+    Text("contentMediaType", string.content_media_type());
+  }
+
+  void Number(std::string_view type, const v1::NumberSchema& number, const std::string& at) {
+    Text("type", type);
+    List("enum", number.enum_json(), [&](const std::string& text) { Parsed(text, at + "/enum"); });
+    Json("minimum", number.minimum_json(), at);
+    Json("maximum", number.maximum_json(), at);
+  }
+
+  void Object(const v1::ObjectSchema& object, const std::string& at) {
+    Text("type", "object");
+    absl::flat_hash_set<std::string_view> names;
+    std::vector<std::string_view> required;
+    out_.Key("properties").BeginObject();
+    for (const v1::Property& property : object.properties()) {
+      std::string inner = at + "/properties";
+      json::AppendToPointer(inner, property.name());
+      if (!names.insert(property.name()).second)
+        problems_.push_back({inner, "the property is declared twice"});
+      if (property.required()) required.push_back(property.name());
+      out_.Key(property.name());
+      Write(property.schema(), inner);
+    }
+    out_.EndObject();
+    List("required", required, [&](std::string_view name) { out_.String(name); });
+    if (object.has_additional_properties()) {
+      out_.Key("additionalProperties").Bool(object.additional_properties());
+    } else if (object.has_additional_properties_schema()) {
+      out_.Key("additionalProperties");
+      Write(object.additional_properties_schema(), at + "/additionalProperties");
+    }
+  }
+
+  // These three leave out a keyword whose field is empty.
+  void Text(std::string_view keyword, std::string_view text) {
+    if (!text.empty()) out_.Key(keyword).String(text);
+  }
+  void Json(const char* keyword, const std::string& text, const std::string& at) {
+    if (text.empty()) return;
+    out_.Key(keyword);
+    Parsed(text, absl::StrCat(at, "/", keyword));
+  }
+  template <typename Values, typename WriteOne>
+  void List(std::string_view keyword, const Values& values, WriteOne write) {
+    if (values.empty()) return;
+    out_.Key(keyword).BeginArray();
+    for (const auto& value : values) write(value);
+    out_.EndArray();
+  }
+
+  void Parsed(const std::string& text, const std::string& at) {
+    json::Document document;
+    if (const absl::Status status = document.Parse(text); !status.ok()) {
+      problems_.push_back({at, absl::StrCat("must be JSON text: ", status.message())});
+    }
+    out_.Write(document.root());
+  }
+
+  json::Writer out_;
+  std::vector<schema::Problem>& problems_;
+};
+
+}  // namespace
+
+std::string TypedToJson(const v1::Schema& typed, std::vector<schema::Problem>& problems) {
+  std::string text;
+  TypedWriter(text, problems).Write(typed, "");
+  return text;
+}
+
+}  // namespace tenon::shape
