@@ -1,7 +1,5 @@
 #include "runtime/json/pointer.h"
 
-#include <charconv>
-
 namespace tenon::json {
 
 void AppendToPointer(std::string& pointer, std::string_view key) {
@@ -35,15 +33,6 @@ std::optional<std::vector<std::string>> SplitPointer(std::string_view pointer) {
     }
   }
   return steps;
-}
-
-Value Step(Value container, std::string_view step) {
-  if (!container.is_array()) return container[step];
-  size_t index = 0;
-  const auto [end, error] = std::from_chars(step.begin(), step.end(), index);
-  const bool is_index =
-      error == std::errc() && end == step.end() && (step[0] != '0' || step == "0");
-  return is_index ? container[index] : Value();
 }
 
 }  // namespace tenon::json

@@ -6,8 +6,6 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/json/value.h"
-
 // JSON Pointers, RFC 6901.
 namespace tenon::json {
 
@@ -17,8 +15,5 @@ void AppendToPointer(std::string& pointer, size_t index);
 
 // The unescaped steps; nothing if `pointer` is malformed.
 std::optional<std::vector<std::string>> SplitPointer(std::string_view pointer);
-
-// The property or item that one unescaped step names; missing if there is none.
-Value Step(Value container, std::string_view step);
 
 }  // namespace tenon::json

@@ -105,12 +105,22 @@ const Node* Guide::Decide(json::Value start) {
   return nullptr;
 }
 
+bool Guide::OpenEnded() const {
+  return undecided() || std::ranges::any_of(nodes_, [](const Node* node) {
+           return node->condition || node->unevaluated_items || node->unevaluated_properties ||
+                  !node->dependencies.empty();
+         });
+}
+
 Position Guide::Property(std::string_view name, int64_t& steps) const {
   Position child{.declared = false};
   if (slot_) {
-    child.field = slot_->form->FindField(name);
-    child.slot = UnlessAsIs(child.field ? child.field->slot : slot_->form->rest);
-    if (child.field && child.field->spread) return child;
+    const shape::Form& form = *slot_->form;
+    child.field = form.FindField(name);
+    child.slot = UnlessAsIs(child.field ? child.field->slot : form.rest);
+    child.opaque =
+        child.field ? child.field->spread : !form.fields.empty() && form.fields.back().spread;
+    if (child.opaque) return child;
   }
   for (const Node* node : nodes_) {
     const size_t before = child.nodes.size();
@@ -130,6 +140,7 @@ Position Guide::Property(std::string_view name, int64_t& steps) const {
     child.nodes.push_back(node->additional_properties);
     if (node->additional_properties->rejects_all()) child.forbidder = node;
   }
+  child.opaque = child.nodes.empty() && OpenEnded();
   return child;
 }
 
@@ -142,6 +153,7 @@ Position Guide::Item(size_t index) const {
   for (const Node* node : nodes_) {
     if (const Node* item = node->ItemAt(index)) child.nodes.push_back(item);
   }
+  child.opaque = child.nodes.empty() && OpenEnded();
   return child;
 }
 

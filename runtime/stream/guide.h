@@ -19,6 +19,8 @@ struct Position {
   schema::Nodes nodes;
   // The wire property that holds it, if there is one.
   const shape::Field* field = nullptr;
+  // Whether it has no meaning apart from its container, or its schema is not known yet.
+  bool opaque = false;
   // Whether the schema has its property's name.
   bool declared = true;
   // The schema that forbids its property, if one does.
@@ -51,7 +53,7 @@ class Guide {
   const shape::Slot& slot() const { return *slot_; }
   // Every schema that is known to apply to the container.
   const schema::Nodes& nodes() const { return nodes_; }
-  // Whether some union may yet say more about the contents.
+  // Whether the branch of some union is still unknown.
   bool undecided() const { return !unions_.empty(); }
 
   // Uses the object's members so far to decide tagged unions. Returns the schema of a union that
@@ -70,6 +72,8 @@ class Guide {
 
   bool ChooseForm(const shape::Slot& slot, bool is_object);
   void Include(const schema::Node& node);
+  // Whether keywords that depend on the whole container may also apply to its contents.
+  bool OpenEnded() const;
   const schema::Node* Decide(json::Value start);
 
   Layout layout_ = Layout::kOpaque;

@@ -26,6 +26,11 @@ shape::Restored Restore(shape::Restorer& restorer, const Position& position, jso
   return restorer.Restore({&as_is, {position.nodes.begin(), position.nodes.end()}}, wire);
 }
 
+bool MayMeanAbsent(const Position& position, schema::Types type) {
+  const shape::Field* field = position.field;
+  return field && field->absent.exists() && schema::TypeOf(field->absent) == type;
+}
+
 }  // namespace
 
 Position Judge::RootPosition() const {
@@ -53,10 +58,10 @@ void Judge::Enter(const Position& position, bool is_object) {
   const bool is_root = !parent || parent->is_wrapper;
   const bool inside_known = is_root || parent->guide.layout() == Layout::kObject ||
                             parent->guide.layout() == Layout::kArray;
-  const shape::Field* field = position.field;
-  const json::Value empty = is_object ? json::Value::Object({}) : json::Value::Array({});
-  const bool may_vanish = field && (field->spread || field->absent.kind() == empty.kind());
-  if (!silent_ && inside_known && !may_vanish) frame.guide = Guide(position, is_object);
+  const bool may_vanish = MayMeanAbsent(position, is_object ? schema::kObject : schema::kArray);
+  if (!silent_ && inside_known && !position.opaque && !may_vanish) {
+    frame.guide = Guide(position, is_object);
+  }
 
   if (frame.guide.layout() != Layout::kOpaque) {
     if (const schema::Types types = position.Types(); !(types & frame.guide.type())) {
@@ -116,7 +121,7 @@ void Judge::BeginValue() {
 void Judge::OnLongString(size_t characters) {
   BeginValue();
   const Position& child = frames_.back().child;
-  if (silent_ || child.slot || child.forbidder) return;
+  if (silent_ || child.slot || child.forbidder || MayMeanAbsent(child, schema::kString)) return;
   if (const schema::Types types = child.Types(); !(types & schema::kString)) {
     return ReportOnChild("type", schema::MustBeOfType(types));
   }
@@ -180,10 +185,8 @@ void Judge::FinishChild(json::Value wire, bool check, bool send) {
 }
 
 void Judge::CheckChild(json::Value wire, bool send) {
-  const Frame& frame = frames_.back();
-  const Position& child = frame.child;
-  if (child.forbidder || (child.nodes.empty() && frame.guide.undecided())) return;
-  if (child.field && (child.field->spread || child.field->MeansAbsent(wire))) return;
+  const Position& child = frames_.back().child;
+  if (child.opaque || child.forbidder || (child.field && child.field->MeansAbsent(wire))) return;
   if (!send && !child.slot) {
     Check(child.nodes, wire);
     return;
@@ -204,8 +207,7 @@ void Judge::CheckPair(json::Value pair) {
   const Position entry = frame.guide.Property(key, steps_);
   frame.key = key;
   frame.child.declared = entry.declared;
-  if (entry.nodes.empty() && frame.guide.undecided()) return;
-  if (Check(entry.nodes, value) && frame.splits) Send(value);
+  if (!entry.opaque && Check(entry.nodes, value) && frame.splits) Send(value);
 }
 
 void Judge::FinishRoot(json::Value wire) {

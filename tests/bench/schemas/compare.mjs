@@ -53,6 +53,7 @@ function measureAjv({ schema, tests = [] }) {
   const instances = tests.map((test) => [JSON.stringify(test.data), test.valid]);
   try {
     const fits = compile();
+    if (fits.$async) return null;
     let agreed = 0;
     const validate = () => {
       agreed = 0;
