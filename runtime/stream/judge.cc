@@ -23,7 +23,7 @@ constexpr size_t kLongestSplitPointer = 256;
 shape::Restored Restore(shape::Restorer& restorer, const Position& position, json::Value wire) {
   static const auto& as_is = *new shape::Form;
   if (position.slot) return restorer.Restore(*position.slot, wire);
-  return restorer.Restore({&as_is, {position.nodes.begin(), position.nodes.end()}}, wire);
+  return restorer.Restore(shape::Slot{&as_is, {position.nodes.begin(), position.nodes.end()}}, wire);
 }
 
 bool MayMeanAbsent(const Position& position, schema::Types type) {
