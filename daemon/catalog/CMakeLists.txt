@@ -1,0 +1,3 @@
+tenon_library(daemon_catalog
+  SOURCES agent.cc build_agent.cc catalog.cc resources.cc
+  DEPS daemon_guardrails daemon_tools providers_registry runtime_run proto_config)

@@ -1,0 +1,21 @@
+#include "daemon/catalog/agent.h"
+
+#include "runtime/base/status.h"
+
+namespace tenon {
+
+absl::StatusOr<std::shared_ptr<const Plan>> Agent::PlanFor(
+    std::vector<ToolGroup> groups, std::shared_ptr<const Shape> schema) const {
+  // Addresses identify the lists and the schema, because a cached plan keeps them alive.
+  std::string key;
+  const auto add = [&key](const void* address) {
+    key.append(reinterpret_cast<const char*>(&address), sizeof address);
+  };
+  add(schema.get());
+  for (const ToolGroup& group : groups) add(group.tools.get());
+  if (auto plan = plans.Find(key)) return plan;
+  TENON_ASSIGN_OR_RETURN(auto plan, Plan::Make(spec, std::move(groups), std::move(schema)));
+  return plans.Add(std::move(key), std::move(plan));
+}
+
+}  // namespace tenon

@@ -1,0 +1,58 @@
+#include "daemon/server/front_desk.h"
+
+#include "providers/io/loop.h"
+
+namespace tenon {
+
+absl::StatusOr<Caller> FrontDesk::Identify(const Context&) const { return Caller(); }
+
+absl::StatusOr<RunOptions> FrontDesk::OptionsOf(const Context& context) const {
+  absl::StatusOr<Caller> caller = Identify(context);
+  if (!caller.ok()) return caller.status();
+  RunOptions options{.caller = *std::move(caller)};
+  if (const auto deadline = context.deadline(); deadline != decltype(deadline)::max()) {
+    const auto left = std::min<Duration>(deadline - std::chrono::system_clock::now(),
+                                         std::chrono::hours(24 * 365));
+    // A little early, so that the typed error reaches the caller before its own timer fires.
+    const auto margin = std::min<Duration>(left / 20, std::chrono::milliseconds(50));
+    options.deadline = std::chrono::steady_clock::now() + left - margin;
+  }
+  for (const auto& [key, value] : context.client_metadata()) {
+    if (key == "user-agent") continue;
+    options.metadata.emplace(std::string(key.data(), key.size()),
+                             std::string(value.data(), value.size()));
+  }
+  return options;
+}
+
+grpc::ServerUnaryReactor* FrontDesk::Compute(
+    Context* context, absl::AnyInvocable<absl::Status(const Caller&)> handle) const {
+  return Later(context, "", [handle = std::move(handle)](Errand errand) mutable {
+    return errand.loop.Offload(
+        [handle = std::move(handle), caller = errand.caller]() mutable { return handle(caller); },
+        std::move(errand.finish));
+  });
+}
+
+grpc::ServerUnaryReactor* FrontDesk::Later(Context* context, const std::string& named_tenant,
+                                           absl::AnyInvocable<Pending(Errand)> start) const {
+  grpc::ServerUnaryReactor* reactor = context->DefaultReactor();
+  absl::StatusOr<Caller> caller = Identify(*context);
+  absl::StatusOr<std::string> tenant =
+      caller.ok() ? caller->TenantFor(named_tenant) : caller.status();
+  if (!tenant.ok()) {
+    reactor->Finish(ToGrpc(tenant.status()));
+    return reactor;
+  }
+  engine_.Perform([reactor, start = std::move(start), caller = *std::move(caller),
+                   tenant = *std::move(tenant)](Loop& loop, Callback<> release) mutable {
+    return start({loop, std::move(caller), std::move(tenant),
+                  [reactor, release = std::move(release)](const absl::Status& status) mutable {
+                    reactor->Finish(ToGrpc(status));
+                    release();
+                  }});
+  });
+  return reactor;
+}
+
+}  // namespace tenon
