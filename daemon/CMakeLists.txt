@@ -1,0 +1,1 @@
+tenon_program(tenon SOURCES main.cc DEPS daemon_cli)
