@@ -6,7 +6,7 @@
 namespace tenon::cli {
 
 Exit Check(const std::string& config) {
-  const std::optional<OpenedConfig> opened = OpenConfig(config, Workers::kOne);
+  const std::optional<OpenedConfig> opened = OpenConfig(config, Workers::kAsConfigured);
   if (!opened) return Exit::kUsage;
   const int agents = opened->loaded.config.agents_size();
   const std::string verdict =

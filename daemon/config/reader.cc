@@ -1,6 +1,7 @@
 #include "daemon/config/reader.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -16,10 +17,16 @@ namespace {
 
 namespace pb = google::protobuf;
 
+// Text that `file:` or `exec:` may supply.
+bool IsLoadable(const pb::FieldDescriptor& field) {
+  return field.name() == "instructions" || field.name() == "text";
+}
+
 // Text in which a dollar sign is just that.
 bool IsVerbatim(const pb::FieldDescriptor& field) {
-  const std::string& name = field.name();
-  return name == "instructions" || name == "description" || name.starts_with("pattern");
+  static constexpr auto kNames = std::to_array<std::string_view>(
+      {"description", "message", "pattern", "replacement", "title"});
+  return IsLoadable(field) || std::ranges::find(kNames, field.name()) != kNames.end();
 }
 
 // The message does not quote the text, which may be a key that was pasted in.
@@ -186,7 +193,7 @@ void Reader::ReadNested(const yaml::Node& node, const Place& place, Message& nes
 absl::Status Reader::ReadScalar(const yaml::Node& node, const Field& field,
                                 Message& message) const {
   const std::optional<Reference> reference =
-      field.name() == "instructions" ? Reference::From(node) : std::nullopt;
+      IsLoadable(field) ? Reference::From(node) : std::nullopt;
   std::string text = node.text;
   if (reference) {
     TENON_ASSIGN_OR_RETURN(text, reference->LoadText(folder_));

@@ -85,12 +85,14 @@ TEST_F(ConfigTest, VariablesExpandEverywhereButInProseAndSchemas) {
   setenv("TENON_X", "7", 1);
   const v1::Agent agent = Agent(
       "model: m$TENON_X, max_turns: $TENON_X, settings: {headers: {A: Bearer $TENON_X}}, "
+      "guardrails: [{replacement: $$TENON_X}], "
       "instructions: $TENON_X, description: $TENON_X, output_schema: {const: $TENON_X}");
   EXPECT_EQ(agent.model(), "m7");
   EXPECT_EQ(agent.max_turns(), 7);
   EXPECT_EQ(agent.settings().headers().at("A"), "Bearer 7");
   EXPECT_EQ(agent.instructions(), "$TENON_X");
   EXPECT_EQ(agent.description(), "$TENON_X");
+  EXPECT_EQ(agent.guardrails(0).replacement(), "$$TENON_X");
   EXPECT_EQ(agent.output_schema().json(), R"({"const":"$TENON_X"})");
 }
 
