@@ -53,7 +53,9 @@ bool IsTag(std::span<const Node* const> branches, std::string_view name) {
   for (const Node* branch : branches) {
     const Node* lister = TagLister(*branch, name);
     if (!lister) return false;
-    differs |= !std::ranges::equal(ListedValues(*first), ListedValues(*lister), json::Equal);
+    differs =
+        differs || (lister != first &&
+                    !std::ranges::equal(ListedValues(*first), ListedValues(*lister), json::Equal));
   }
   return differs;
 }
@@ -99,7 +101,8 @@ Nodes Conjuncts(const Node& node) {
   for (size_t i = 0; i < found.size() && found.size() < kMaxVisits; ++i) {
     const Node& next = *found[i];
     if (next.ref) found.push_back(next.ref);
-    found.insert(found.end(), next.all_of.begin(), next.all_of.end());
+    std::copy_n(next.all_of.begin(), std::min<size_t>(next.all_of.size(), kMaxVisits),
+                std::back_inserter(found));
   }
   return found;
 }
@@ -137,8 +140,10 @@ Intent GuessIntent(std::span<const Node* const> branches, json::Value value) {
                        [&](const Node* branch) { return PossibleTypes(*branch) & TypeOf(value); });
   if (intent.branches.size() < 2 || !value.is_object()) return intent;
 
+  int tries_left = kMaxVisits;
   for (const Node* part : Conjuncts(*intent.branches[0])) {
     for (const Property& property : part->properties) {
+      if (!Lister(*property.node) || --tries_left < 0) continue;
       if (!IsTag(intent.branches, property.name)) continue;
       if (!NarrowByTag(property.name, value[property.name], intent)) {
         intent.branches.clear();

@@ -44,6 +44,8 @@ class Guide {
   Guide() = default;
   Guide(const Position& position, bool is_object);
 
+  void Forget() { layout_ = Layout::kOpaque; }
+
   Layout layout() const { return layout_; }
   // The container's type in the caller's form, unless it is opaque.
   schema::Types type() const {

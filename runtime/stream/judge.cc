@@ -23,7 +23,8 @@ constexpr size_t kLongestSplitPointer = 256;
 shape::Restored Restore(shape::Restorer& restorer, const Position& position, json::Value wire) {
   static const auto& as_is = *new shape::Form;
   if (position.slot) return restorer.Restore(*position.slot, wire);
-  return restorer.Restore(shape::Slot{&as_is, {position.nodes.begin(), position.nodes.end()}}, wire);
+  return restorer.Restore(shape::Slot{&as_is, {position.nodes.begin(), position.nodes.end()}},
+                          wire);
 }
 
 bool MayMeanAbsent(const Position& position, schema::Types type) {
@@ -66,9 +67,9 @@ void Judge::Enter(const Position& position, bool is_object) {
   if (frame.guide.layout() != Layout::kOpaque) {
     if (const schema::Types types = position.Types(); !(types & frame.guide.type())) {
       if (!position.forbidder) ReportOnChild("type", schema::MustBeOfType(types));
-      frame.guide = Guide();
+      frame.guide.Forget();
     } else if (want_parts_ && is_root) {
-      frame.splits = true;
+      frame.splits = !unsure_;
     } else if (want_parts_ && parent->splits && parent->guide.layout() == Layout::kObject &&
                !position.nodes.empty()) {
       frame.pointer = ChildPointer();

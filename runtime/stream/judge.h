@@ -80,7 +80,7 @@ class Judge final : private PushParser::Listener {
   absl::flat_hash_set<std::string> sent_from_root_;
   size_t rechecked_bytes_ = 0;
   int64_t steps_ = 0;
-  // Whether a fault might be none, because the answer might not be wrapped after all.
+  // Whether faults and parts might prove false, because the answer might not be wrapped after all.
   bool unsure_ = false;
   // Once set, nothing is checked or sent until the root closes.
   bool silent_ = false;
