@@ -45,8 +45,9 @@ class HttpLink : public Link {
 // One HTTP request, whose answer is a message or a stream of them.
 class HttpLink::Exchange : public Operation, http::Listener {
  public:
-  Exchange(HttpLink& link, http::Request request, Callback<absl::Status> over)
+  Exchange(HttpLink& link, http::Request request, bool is_request, Callback<absl::Status> over)
       : link_(link),
+        is_request_(is_request),
         posted_in_session_(!link.session_.empty() && request.method == "POST"),
         over_(std::move(over)),
         sending_(http::Send(link.loop_, std::move(request), *this)) {}
@@ -89,6 +90,7 @@ class HttpLink::Exchange : public Operation, http::Listener {
   }
 
   absl::Status Outcome() {
+    if (streaming_ && is_request_) return absl::UnavailableError("its stream ended early");
     if (status_ / 100 == 2) return absl::OkStatus();
     const std::string text = absl::StrCat("HTTP ", status_, " ", ToUtf8(body_.substr(0, 300)));
     // The specification says 404. The reference server, and those copied from it, say 400.
@@ -103,6 +105,7 @@ class HttpLink::Exchange : public Operation, http::Listener {
   void Finish(absl::Status status) { std::exchange(over_, nullptr)(std::move(status)); }
 
   HttpLink& link_;
+  const bool is_request_;
   const bool posted_in_session_;
   Callback<absl::Status> over_;
   int status_ = 0;
@@ -119,7 +122,7 @@ Pending HttpLink::Start(const char* method, Outgoing message, Callback<absl::Sta
   request.headers.insert(request.headers.end(), message.headers.begin(), message.headers.end());
   request.headers.emplace_back("accept", "application/json, text/event-stream");
   if (!session_.empty()) request.headers.emplace_back("mcp-session-id", session_);
-  return std::make_unique<Exchange>(*this, std::move(request), std::move(over));
+  return std::make_unique<Exchange>(*this, std::move(request), message.is_request, std::move(over));
 }
 
 }  // namespace
