@@ -84,6 +84,27 @@ class JsonReader {
   size_t values_ = 0;
 };
 
+// In a file that looks like JSON, YAML would take a `//` or `/*` comment for part of a value.
+absl::Status RefuseJsonComments(std::string_view text, Mark mark) {
+  if (text.find_first_not_of(" \t\r\n") != text.find_first_of("{[/")) return absl::OkStatus();
+  char quote = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const std::string_view rest = text.substr(i);
+    if (quote != 0) {
+      if (rest[0] == '\\' && quote == '"') ++i;
+      if (rest[0] == quote) quote = 0;
+    } else if (rest[0] == '"' || rest[0] == '\'') {
+      quote = rest[0];
+    } else if (rest.starts_with("://")) {
+      i += 2;
+    } else if (rest.starts_with("//") || rest.starts_with("/*")) {
+      Advance(mark, text.substr(0, i));
+      return mark.Error("neither JSON nor YAML has this kind of comment; start one with #");
+    }
+  }
+  return absl::OkStatus();
+}
+
 const char* Chars(const yaml_char_t* text) {
   return text == nullptr ? "" : reinterpret_cast<const char*>(text);
 }
@@ -149,6 +170,10 @@ class YamlReader {
     };
     if (says("tab ") || (parser_.buffer.pointer != nullptr && *parser_.buffer.pointer == '\t')) {
       return "; indent with spaces, not tabs";
+    }
+    if (text_.starts_with("```")) return "; remove the Markdown fence";
+    if (text_.find(":\u00A0") != text_.npos || text_.find("\n\u00A0") != text_.npos) {
+      return "; replace the file's no-break spaces (U+00A0) with ordinary ones";
     }
     if (says("escape")) return "; in single quotes, a backslash is just a backslash";
     if (says("mapping values")) return "; check the indentation, and quote text that holds \": \"";
@@ -293,6 +318,7 @@ absl::StatusOr<Node> Parse(std::string_view text, std::string name) {
   if (json::Document document; document.Parse(text).ok()) {
     TENON_RETURN_IF_ERROR(JsonReader(text, root.mark).Read(document.root(), root));
   } else {
+    TENON_RETURN_IF_ERROR(RefuseJsonComments(text, root.mark));
     TENON_RETURN_IF_ERROR(YamlReader(text, root.mark).ReadDocument(root));
   }
   return root;

@@ -98,6 +98,14 @@ TEST(Yaml, ExplainsSyntaxErrors) {
   EXPECT_THAT(Convert("a: {{name}}"), HasSubstr("a key must be text"));
 }
 
+TEST(Yaml, ExplainsWhatWasPastedIn) {
+  EXPECT_THAT(Convert("```yaml\na: 1\n```"), HasSubstr("Markdown fence"));
+  EXPECT_THAT(Convert("a:\u00A01\nb: 2"), HasSubstr("no-break spaces"));
+  EXPECT_THAT(Convert("[\"a\\\"\", // first\n \"b\"]"), StartsWith("f:1:9: neither JSON nor YAML"));
+  EXPECT_THAT(Convert("/* note */ {}"), HasSubstr("start one with #"));
+  EXPECT_EQ(Convert("[http://a, ' // ', \"/*\"]"), R"(["http://a"," // ","/*"])");
+}
+
 TEST(Yaml, LocatesPointersInYamlAndJsonAlike) {
   for (const char* text : {"{\"é\\\"\": 1,\n \"a/b\": [true,\n  {\"é\": 0, \"c\": 1}]}",
                            "'é\"': 1\n'a/b': [true,\n  {'é': 0, c: 1}]"}) {
