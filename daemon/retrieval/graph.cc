@@ -3,14 +3,43 @@
 #include <hnswlib/hnswlib.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <mutex>
+#include <numeric>
 #include <shared_mutex>
 #include <thread>
 
 #include "daemon/retrieval/vector_index.h"
 
 namespace tenon::retrieval {
+
+namespace {
+
+// Several independent sums, which the compiler keeps in vector registers. hnswlib's own function
+// has one, and spends its time waiting for each addition.
+float Dot(const float* a, const float* b, size_t size) {
+  constexpr size_t kLanes = 32;
+  std::array<float, kLanes> sums{};
+  size_t i = 0;
+  for (; i + kLanes <= size; i += kLanes) {
+#pragma GCC unroll 32
+    for (size_t lane = 0; lane < kLanes; ++lane) sums[lane] += a[i + lane] * b[i + lane];
+  }
+  return std::inner_product(a + i, a + size, b + i, std::reduce(sums.begin(), sums.end()));
+}
+
+struct CosineSpace : hnswlib::InnerProductSpace {
+  using InnerProductSpace::InnerProductSpace;
+  hnswlib::DISTFUNC<float> get_dist_func() override {
+    return [](const void* a, const void* b, const void* size) {
+      return 1 - Dot(static_cast<const float*>(a), static_cast<const float*>(b),
+                     *static_cast<const size_t*>(size));
+    };
+  }
+};
+
+}  // namespace
 
 struct Graph::Parts {
   explicit Parts(size_t size) : dimensions(size), space(size) {}
@@ -22,8 +51,8 @@ struct Graph::Parts {
     return Lock<std::shared_mutex>(mutex);
   }
 
-  Hit Compare(const Vector& query, int64_t chunk, const void* vector) {
-    return {chunk, 1 - space.get_dist_func()(query.data(), vector, space.get_dist_func_param())};
+  Hit Compare(const Vector& query, int64_t chunk, const void* vector) const {
+    return {chunk, Dot(query.data(), static_cast<const float*>(vector), dimensions)};
   }
 
   // Null unless the chunk is in the graph.
@@ -67,7 +96,7 @@ struct Graph::Parts {
   }
 
   const size_t dimensions;
-  hnswlib::InnerProductSpace space;
+  CosineSpace space;
   std::mutex turnstile;
   std::shared_mutex mutex;
   std::map<int64_t, Vector> waiting;

@@ -32,7 +32,7 @@ class KeywordIndex {
  private:
   struct Weights {
     int64_t revision = 0;
-    Hits hits;
+    std::string packed;
   };
   using Cache = absl::flat_hash_map<std::string, std::shared_ptr<const Weights>>;
 

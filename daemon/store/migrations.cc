@@ -134,9 +134,7 @@ constexpr std::array kMigrations = {
         text {bytes} NOT NULL);
       CREATE INDEX tenon_chunks_by_document ON tenon_chunks (document))",
               .sqlite = R"(
-      -- Lets a search read lengths without reading texts.
-      CREATE INDEX tenon_chunks_lengths ON tenon_chunks (serial, word_count);
-      -- The rowid is the serial of a chunk.
+      -- The rowid is 65536 times the serial of a chunk plus its word count, which saves a join.
       CREATE VIRTUAL TABLE tenon_words USING fts5(words, tokenize = ascii, columnsize = 0);
       CREATE VIRTUAL TABLE tenon_word_instances USING fts5vocab(tenon_words, instance);
       CREATE TABLE tenon_vectors (
@@ -152,7 +150,9 @@ constexpr std::array kMigrations = {
         chunk BIGINT PRIMARY KEY REFERENCES tenon_chunks ON DELETE CASCADE,
         word_count BIGINT NOT NULL,
         words TSVECTOR NOT NULL);
-      CREATE INDEX tenon_words_index ON tenon_words USING gin (words))"},
+      -- Every search reads the whole pending list, so it is kept short.
+      CREATE INDEX tenon_words_index ON tenon_words USING gin (words)
+        WITH (gin_pending_list_limit = 256))"},
 };
 constexpr int64_t kVersion = kMigrations.size();
 
