@@ -119,9 +119,8 @@ void AwaitGraph(BlockingCollection& docs) {
 
 void Measure(const char* label, BlockingCollection& docs, v1::SearchMethod method, size_t first) {
   const double cpu = CpuMilliseconds();
-  const double median = MedianMilliseconds(kQueries, [&](size_t i) {
-    Must(docs.Search({Query(first + i), kTop, {}, method}));
-  });
+  const double median = MedianMilliseconds(
+      kQueries, [&](size_t i) { Must(docs.Search({Query(first + i), kTop, {}, method})); });
   std::printf("  %-34s%7.2f ms (mean CPU %.2f ms)\n", label, median,
               (CpuMilliseconds() - cpu) / kQueries);
 }
