@@ -18,4 +18,12 @@ absl::StatusOr<std::shared_ptr<const Plan>> Agent::PlanFor(
   return plans.Add(std::move(key), std::move(plan));
 }
 
+absl::Status Agent::CheckContext(const Retriever::Context& context) const {
+  for (const auto& retriever : retrievers) TENON_RETURN_IF_ERROR(retriever->CheckContext(context));
+  for (const ToolBinding& tool : tools) {
+    if (tool.retriever) TENON_RETURN_IF_ERROR(tool.retriever->CheckContext(context));
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace tenon

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "daemon/guardrails/guardrail.h"
+#include "daemon/retrieval/retriever.h"
 #include "runtime/base/lru_cache.h"
 #include "runtime/run/plan.h"
 #include "tenon/v1/agent.pb.h"
@@ -20,6 +21,8 @@ struct ToolBinding {
   std::string agent_id;
   // Whether that agent is prompted with all of the arguments, rather than with `prompt`.
   bool passes_arguments = false;
+  // Set instead of `source` when the tool is a search.
+  std::shared_ptr<Retriever> retriever;
 };
 
 // An agent that is ready to run. Safe to share between threads.
@@ -29,6 +32,9 @@ struct Agent {
   absl::StatusOr<std::shared_ptr<const Plan>> PlanFor(std::vector<ToolGroup> groups,
                                                       std::shared_ptr<const Shape> schema) const;
 
+  // InvalidArgument if a run's context lacks a value that a retrieval filter needs.
+  absl::Status CheckContext(const Retriever::Context& context) const;
+
   v1::Agent definition;
   // Whether it comes from the config file.
   bool configured = false;
@@ -37,6 +43,8 @@ struct Agent {
   std::vector<ToolBinding> tools;
   // One for each of `spec->guards`.
   std::vector<std::shared_ptr<const Guardrail>> guardrails;
+  // Those that are asked before the first turn.
+  std::vector<std::shared_ptr<Retriever>> retrievers;
   mutable LruCache<const Plan> plans{64, SIZE_MAX};
 };
 

@@ -4,11 +4,14 @@
 #include <array>
 #include <cmath>
 
+#include "daemon/catalog/lookup.h"
 #include "runtime/json/document.h"
 #include "runtime/run/interaction.h"
 
 namespace tenon {
 namespace {
+
+constexpr char kConfigOnly[] = "only the config file may name an address, a file or a key";
 
 uint32_t Or(uint32_t value, uint32_t otherwise) { return value == 0 ? otherwise : value; }
 
@@ -78,7 +81,7 @@ void AddGuardrails(const Resources& resources, const ProblemSink& problems, Agen
   for (int i = 0; i < agent.definition.guardrails_size(); ++i) {
     const v1::Guardrail& entry = agent.definition.guardrails(i);
     if (entry.has_grpc() && !agent.configured) {
-      (problems / i).Add("only the config file may name an address");
+      (problems / i).Add(kConfigOnly);
       continue;
     }
     const auto guardrail = Guardrail::Make(entry, resources.base());
@@ -86,6 +89,25 @@ void AddGuardrails(const Resources& resources, const ProblemSink& problems, Agen
     agent.guardrails.push_back(*guardrail);
     spec.guards.push_back(
         {GuardrailName(entry), entry.stage(), entry.mode() != v1::GUARDRAIL_MODE_OBSERVE});
+  }
+}
+
+void AddRetrieval(const Resources& resources, const ProblemSink& problems, Agent& agent) {
+  if (resources.collections() == nullptr) return;
+  for (int i = 0; i < agent.definition.retrieval_size(); ++i) {
+    const v1::Retrieval& entry = agent.definition.retrieval(i);
+    if (!agent.configured &&
+        (!entry.grpc().empty() || entry.has_tls() || !entry.token_env().empty())) {
+      (problems / i).Add(kConfigOnly);
+      continue;
+    }
+    const auto retriever = Retriever::Make(entry, resources.collections(), resources.base());
+    if (!(problems / i).Check(retriever.status())) continue;
+    if (entry.mode() == v1::RETRIEVAL_MODE_TOOL) {
+      agent.tools.push_back({.group = SearchTool(entry), .retriever = *retriever});
+    } else {
+      agent.retrievers.push_back(*retriever);
+    }
   }
 }
 
@@ -105,7 +127,6 @@ std::shared_ptr<const Agent> BuildAgent(v1::Agent definition, bool configured,
 
   AgentSpec spec = SpecOf(source, configured, resources, problems);
   AddGuardrails(resources, problems / "guardrails", *agent, spec);
-  agent->spec = std::make_shared<const AgentSpec>(std::move(spec));
 
   if (source.has_output_schema()) {
     const auto shape = Shape::From(source.output_schema(), OutputOptions(source));
@@ -116,6 +137,9 @@ std::shared_ptr<const Agent> BuildAgent(v1::Agent definition, bool configured,
     if ((problems / "tools" / i).Check(binding.status()))
       agent->tools.push_back(*std::move(binding));
   }
+  AddRetrieval(resources, problems / "retrieval", *agent);
+  spec.retrieves_first = !agent->retrievers.empty();
+  agent->spec = std::make_shared<const AgentSpec>(std::move(spec));
   if (source.ask_user()) agent->tools.push_back({.group = QuestionTools()});
   return agent;
 }

@@ -22,8 +22,8 @@ void HideOptions(v1::ModelSettings& settings) {
 }  // namespace
 
 Catalog::Catalog(const v1::Config& config, const std::filesystem::path& base,
-                 std::vector<ConfigProblem>& problems)
-    : resources_(config, base, ProblemSink(problems)) {
+                 std::shared_ptr<sql::Database> database, std::vector<ConfigProblem>& problems)
+    : resources_(config, base, std::move(database), ProblemSink(problems)) {
   const ProblemSink agents = ProblemSink(problems) / "agents";
   for (auto [id, definition] : config.agents()) {
     definition.set_id(id);
@@ -34,7 +34,7 @@ Catalog::Catalog(const v1::Config& config, const std::filesystem::path& base,
 
 void Catalog::CheckCallees(const Agent& agent, const ProblemSink& problems) const {
   for (const ToolBinding& binding : agent.tools) {
-    if (binding.group.tools == nullptr || binding.group.questions) continue;
+    if (binding.source || binding.retriever || binding.group.questions) continue;
     if (binding.agent_id.empty()) {
       (problems / "tools").Add("`agent` needs an agent's id");
     } else if (binding.agent_id != agent.definition.id()) {
@@ -122,6 +122,12 @@ v1::Agent PublicDefinition(const Agent& agent) {
   for (v1::Guardrail& guardrail : *definition.mutable_guardrails()) {
     if (guardrail.has_grpc()) guardrail.set_grpc("");
     guardrail.clear_tls();
+  }
+  for (v1::Retrieval& retrieval : *definition.mutable_retrieval()) {
+    retrieval.clear_grpc();
+    retrieval.clear_tls();
+    retrieval.clear_token_env();
+    retrieval.clear_documents();
   }
   return definition;
 }

@@ -21,7 +21,7 @@ class Catalog {
 
   // The result is of no use if any problem was added.
   Catalog(const v1::Config& config, const std::filesystem::path& base,
-          std::vector<ConfigProblem>& problems);
+          std::shared_ptr<sql::Database> database, std::vector<ConfigProblem>& problems);
 
   // An empty id finds the only agent. NotFound suggests the nearest id.
   Found Find(const std::string& id) const;
@@ -39,6 +39,7 @@ class Catalog {
   // Ordered by id.
   std::vector<std::shared_ptr<const Agent>> List() const;
 
+  const std::shared_ptr<Collections>& collections() const { return resources_.collections(); }
   const v1::Config& config() const { return resources_.config(); }
 
  private:

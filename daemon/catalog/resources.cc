@@ -25,8 +25,10 @@ std::string DefaultName(const v1::ToolSource& entry) {
 }  // namespace
 
 Resources::Resources(const v1::Config& config, std::filesystem::path base,
-                     const ProblemSink& problems)
+                     std::shared_ptr<sql::Database> database, const ProblemSink& problems)
     : config_(config), base_(std::move(base)) {
+  const auto collections = Collections::Make(config.collections(), std::move(database), base_);
+  if ((problems / "collections").Check(collections.status())) collections_ = *collections;
   for (auto [name, provider] : config.providers()) {
     if (provider.kind().empty()) provider.set_kind(name);
     const auto& made = providers_[name] = MakeProvider(name, provider, base_);

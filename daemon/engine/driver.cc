@@ -85,8 +85,14 @@ void Driver::GiveUp(const Step& unsaved, const absl::Status& why) {
 void Driver::Perform(const Action& action) {
   if (action.kind == Action::Kind::kCallModel) return CallModel();
   if (action.kind == Action::Kind::kAskGuard) {
-    guard_call_ = links_.dispatch.AskGuard(action.guard,
-                                           [this](Verdict verdict) { Feed(std::move(verdict)); });
+    question_ = links_.dispatch.AskGuard(action.guard,
+                                         [this](Verdict verdict) { Feed(std::move(verdict)); });
+  } else if (action.kind == Action::Kind::kRetrieve) {
+    question_ = links_.dispatch.Retrieve([this](absl::StatusOr<std::vector<v1::Passage>> found) {
+      if (found.ok()) return Feed(fact::Retrieved{*std::move(found)});
+      Feed(fact::Abort{v1::ERROR_KIND_UNAVAILABLE,
+                       absl::StrCat("retrieval failed: ", found.status().message())});
+    });
   } else if (const v1::OpenCall* open = run_.RunningCall(action.call_id)) {
     Pending call =
         links_.dispatch.CallTool(*open, [this, id = action.call_id](v1::ToolResult result) {
@@ -113,7 +119,7 @@ void Driver::EndModelCall(const v1::Usage& usage, std::string_view error) {
 void Driver::CancelAll() {
   EndModelCall(v1::Usage::default_instance(), "cancelled");
   tool_calls_.clear();
-  guard_call_.reset();
+  question_.reset();
   reader_poll_.reset();
   timer_.reset();
 }

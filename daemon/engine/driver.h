@@ -16,12 +16,13 @@ namespace tenon {
 // must be saved happens, and none of its events leaves, until the journal has it.
 class Driver : private ModelListener {
  public:
-  // Where the run's tool calls and guardrail questions go.
+  // Where the run's tool calls, guardrail questions and searches go.
   class Dispatch {
    public:
     virtual ~Dispatch() = default;
     virtual Pending CallTool(const v1::OpenCall& open, Callback<v1::ToolResult> done) = 0;
     virtual Pending AskGuard(size_t guard, Callback<Verdict> done) = 0;
+    virtual Pending Retrieve(store::Done<std::vector<v1::Passage>> done) = 0;
   };
 
   struct Links {
@@ -75,7 +76,8 @@ class Driver : private ModelListener {
   Instant timer_due_ = kNever;
   Pending timer_;
   Pending model_call_;
-  Pending guard_call_;
+  // To a guardrail or to the retrievers.
+  Pending question_;
   absl::flat_hash_map<std::string, Pending> tool_calls_;
 };
 

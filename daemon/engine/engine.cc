@@ -53,15 +53,14 @@ std::unique_ptr<Engine> Engine::Create(const v1::Config& config, const std::file
   const size_t known_problems = problems.size();
   const ProblemSink sink(problems);
   auto parts = std::make_unique<Parts>();
-  parts->catalog = std::make_shared<Catalog>(config, base, problems);
   StoreOptions options;
   options.lease_time = FromProto(config.lease_time(), options.lease_time);
   absl::StatusOr<Storage> storage = OpenStore(config.store(), base, options);
-  (sink / "store").Check(storage.status());
+  if ((sink / "store").Check(storage.status())) parts->storage = *std::move(storage);
+  parts->catalog = std::make_shared<Catalog>(config, base, parts->storage.database, problems);
   if (config.workers() > kMaxWorkers) (sink / "workers").Add(absl::StrCat("at most ", kMaxWorkers));
   if (problems.size() > known_problems) return nullptr;
 
-  parts->storage = *std::move(storage);
   parts->workers.resize(config.workers() > 0 ? config.workers() : UsableCpus());
   for (auto& worker : parts->workers) worker = std::make_unique<Worker>();
   parts->keeper = std::make_unique<Keeper>(parts->workers[0]->loop(), parts->storage.store);
@@ -89,7 +88,7 @@ void Engine::Reload(const v1::Config& config, const std::filesystem::path& base,
   const std::lock_guard admin(parts_->admin_mutex);
   const size_t known_problems = problems.size();
   const std::shared_ptr<const Catalog> old = catalog();
-  auto next = std::make_shared<Catalog>(config, base, problems);
+  auto next = std::make_shared<Catalog>(config, base, parts_->storage.database, problems);
   if (config.store() != old->config().store()) {
     (ProblemSink(problems) / "store").Add("the store can change only with a restart");
   }

@@ -80,6 +80,9 @@ class Job : public Operation, private RunObserver, private Driver::Dispatch {
   // job_dispatch.cc
   Pending CallTool(const v1::OpenCall& open, Callback<v1::ToolResult> done) override;
   Pending AskGuard(size_t guard, Callback<Verdict> done) override;
+  Pending Retrieve(store::Done<Passages> done) override;
+  Pending CallSearch(const Retriever& retriever, const v1::ToolCall& call,
+                     Callback<v1::ToolResult> done);
   Pending CallAgent(const ToolBinding& binding, const v1::ToolCall& call, Metadata metadata,
                     Callback<v1::ToolResult> done);
   // `heard`, if set, gets every event, and `done` then gets the last. Usage is added to this run's.

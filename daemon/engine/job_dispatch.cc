@@ -1,14 +1,22 @@
-// Takes a run's tool calls and guardrail questions to whoever answers them.
+// Takes a run's tool calls, guardrail questions and searches to whoever answers them.
 
 #include "absl/strings/str_cat.h"
+#include "daemon/catalog/lookup.h"
 #include "daemon/engine/job.h"
 #include "runtime/json/document.h"
 #include "runtime/json/writer.h"
+#include "runtime/run/passages.h"
 
 namespace tenon {
 namespace {
 
 constexpr int kMaxDepth = 4;
+
+std::string StringArgument(const v1::ToolCall& call, std::string_view name) {
+  json::Document arguments;
+  arguments.Parse(call.arguments_json()).IgnoreError();  // The run has validated them.
+  return std::string(arguments.root()[name].string());
+}
 
 v1::ToolResult ResultOf(const v1::RunEvent& last) {
   v1::ToolResult result;
@@ -96,13 +104,10 @@ Pending Job::CallAgent(const ToolBinding& binding, const v1::ToolCall& call, Met
       done(std::move(result));
     });
   }
-  json::Document arguments;
-  arguments.Parse(call.arguments_json()).IgnoreError();  // The run has validated them.
   Order order;
   order.request.set_agent_id(binding.agent_id);
-  order.request.set_prompt(binding.passes_arguments
-                               ? call.arguments_json()
-                               : std::string(arguments.root()["prompt"].string()));
+  order.request.set_prompt(binding.passes_arguments ? call.arguments_json()
+                                                    : StringArgument(call, "prompt"));
   *order.request.mutable_context() = order_.request.context();
   order.options.metadata = std::move(metadata);
   order.options.stream = terms_.live;
@@ -138,12 +143,34 @@ Pending Job::CallTool(const v1::OpenCall& open, Callback<v1::ToolResult> done) {
     return caller_calls_.Await(call.id(), std::move(done));
   }
   const ToolBinding& binding = resolved_.agent->tools[tool.group];
+  if (binding.retriever) return CallSearch(*binding.retriever, call, std::move(done));
   if (!binding.source) return CallAgent(binding, call, std::move(metadata), std::move(done));
   return binding.source->Call(
       place_.loop,
       {*tool.definition, call.arguments_json(), open.arguments_protobuf(), idempotency_key,
        order_.request.context(), metadata, driver_->run().CallDeadline(call.id())},
       std::move(done));
+}
+
+Pending Job::Retrieve(store::Done<Passages> done) {
+  return RetrieveAll(place_.loop, resolved_.agent->retrievers, driver_->run().Query(),
+                     order_.request.context(), tenant_, std::move(done));
+}
+
+Pending Job::CallSearch(const Retriever& retriever, const v1::ToolCall& call,
+                        Callback<v1::ToolResult> done) {
+  return retriever.Retrieve(
+      place_.loop, StringArgument(call, "query"), order_.request.context(), tenant_,
+      [this, done = std::move(done)](absl::StatusOr<Passages> found) mutable {
+        v1::ToolResult result;
+        if (found.ok()) {
+          result.set_result_json(PassagesJson(*found));
+          Tell(fact::Retrieved{*std::move(found)});
+        } else {
+          result.set_error(absl::StrCat("The search failed: ", found.status().message()));
+        }
+        done(std::move(result));
+      });
 }
 
 Pending Job::AskGuard(size_t guard, Callback<Verdict> done) {

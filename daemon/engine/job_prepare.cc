@@ -113,6 +113,8 @@ void Job::OnResolved(Resolved resolved) {
   const Agent& agent = *resolved_.agent;
   const std::string& id = agent.definition.id();
   if (!order_.options.caller.MayUse(id)) return Fail(Forbidden("that agent"));
+  if (const absl::Status fits = agent.CheckContext(order_.request.context()); !fits.ok())
+    return Fail(fits);
   if (!saved_) {
     // A registered agent lives only in this daemon, so a stored run takes its definition along.
     if (agent.configured) {

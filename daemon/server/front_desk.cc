@@ -37,22 +37,28 @@ grpc::ServerUnaryReactor* FrontDesk::Compute(
 grpc::ServerUnaryReactor* FrontDesk::Later(Context* context, const std::string& named_tenant,
                                            absl::AnyInvocable<Pending(Errand)> start) const {
   grpc::ServerUnaryReactor* reactor = context->DefaultReactor();
-  absl::StatusOr<Caller> caller = Identify(*context);
+  Dispatch(*context, named_tenant, std::move(start),
+           [reactor](const absl::Status& status) { reactor->Finish(ToGrpc(status)); });
+  return reactor;
+}
+
+void FrontDesk::Dispatch(const Context& context, const std::string& named_tenant,
+                         absl::AnyInvocable<Pending(Errand)> start,
+                         Callback<absl::Status> finish) const {
+  absl::StatusOr<Caller> caller = Identify(context);
   absl::StatusOr<std::string> tenant =
       caller.ok() ? caller->TenantFor(named_tenant) : caller.status();
-  if (!tenant.ok()) {
-    reactor->Finish(ToGrpc(tenant.status()));
-    return reactor;
-  }
-  engine_.Perform([reactor, start = std::move(start), caller = *std::move(caller),
+  if (!tenant.ok()) return finish(tenant.status());
+  engine_.Perform([start = std::move(start), finish = std::move(finish),
+                   caller = *std::move(caller),
                    tenant = *std::move(tenant)](Loop& loop, Callback<> release) mutable {
-    return start({loop, std::move(caller), std::move(tenant),
-                  [reactor, release = std::move(release)](const absl::Status& status) mutable {
-                    reactor->Finish(ToGrpc(status));
-                    release();
-                  }});
+    return start(
+        {loop, std::move(caller), std::move(tenant),
+         [finish = std::move(finish), release = std::move(release)](absl::Status status) mutable {
+           finish(std::move(status));
+           release();
+         }});
   });
-  return reactor;
 }
 
 }  // namespace tenon

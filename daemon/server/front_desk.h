@@ -59,6 +59,10 @@ class FrontDesk {
   grpc::ServerUnaryReactor* Later(Context* context, const std::string& named_tenant,
                                   absl::AnyInvocable<Pending(Errand)> start) const;
 
+  // The same for a call of any shape, which `finish` ends.
+  void Dispatch(const Context& context, const std::string& named_tenant,
+                absl::AnyInvocable<Pending(Errand)> start, Callback<absl::Status> finish) const;
+
  private:
   Engine& engine_;
 };

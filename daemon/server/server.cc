@@ -45,8 +45,8 @@ class GrpcServer : public Server {
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
     grpc::ServerBuilder builder;
     Tune(builder);
-    for (const auto make :
-         {MakeAgentService, MakeCompletionService, MakeConversationService, MakeSchemaService}) {
+    for (const auto make : {MakeAgentService, MakeCollectionService, MakeCompletionService,
+                            MakeConversationService, MakeSchemaService}) {
       builder.RegisterService(services_.emplace_back(make(desk_)).get());
     }
     builder.AddListeningPort(address.ToString(), grpc::InsecureServerCredentials(), &address.port);

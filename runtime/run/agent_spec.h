@@ -32,6 +32,8 @@ struct AgentSpec {
   // Never empty.
   std::vector<ModelChoice> models;
   std::vector<Guard> guards;
+  // Whether passages are looked up before the first turn.
+  bool retrieves_first = false;
   uint32_t max_turns = 20;
   bool answer_on_last_turn = false;
   uint32_t max_attempts = 1;

@@ -37,6 +37,10 @@ struct ToolFinished {
   std::string call_id;
   v1::ToolResult result;
 };
+// Passages for the model: the answer to kRetrieve, or what a search tool found.
+struct Retrieved {
+  std::vector<v1::Passage> passages;
+};
 // An agent that ran as a tool used this much.
 struct Spent {
   v1::Usage usage;
@@ -60,8 +64,8 @@ struct Abort {
 }  // namespace fact
 
 using Fact = std::variant<fact::Start, fact::ModelSent, fact::ModelSpoke, ModelReply, ModelFailure,
-                          fact::ToolFinished, fact::Spent, fact::Relay, Verdict, fact::Steer,
-                          fact::Tick, fact::Abort>;
+                          fact::ToolFinished, fact::Retrieved, fact::Spent, fact::Relay, Verdict,
+                          fact::Steer, fact::Tick, fact::Abort>;
 
 struct Action {
   enum class Kind {
@@ -73,6 +77,8 @@ struct Action {
     kCancelTool,
     // Ask AgentSpec::guards[guard] about Run::GuardedText.
     kAskGuard,
+    // Look up passages for Run::Query.
+    kRetrieve,
   };
 
   Kind kind;

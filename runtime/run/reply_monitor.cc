@@ -17,11 +17,8 @@ std::optional<Rejection> ReplyMonitor::Feed(std::string_view text) {
   }
   if (!watcher_) return std::nullopt;
 
-  if (watcher_->doomed()) {
-    doomed_bytes_ += text.size();
-  } else {
-    watcher_->Feed(text);
-  }
+  if (watcher_->doomed()) doomed_bytes_ += text.size();
+  watcher_->Feed(text);
   if (!stop_doomed_) return std::nullopt;
   text_ += text;
   if (doomed_bytes_ < kGraceBytes) return std::nullopt;

@@ -33,8 +33,9 @@ struct RunTerms {
 // next. A fact that comes too late, such as the result of a call that has timed out, is ignored.
 // Not thread-safe.
 //
-// run.cc has the turns and the endings; run_model.cc one model request; run_answer.cc what becomes
-// of a reply; run_tools.cc the calls of a turn; run_guards.cc guardrails.
+// run.cc has the turns and the endings; run_input.cc what precedes a turn; run_model.cc one model
+// request; run_answer.cc what becomes of a reply; run_tools.cc the calls of a turn; run_guards.cc
+// guardrails.
 class Run {
  public:
   // A new run's state has its id, `first_added`, any earlier history, and its input in the inbox.
@@ -61,8 +62,11 @@ class Run {
   // For Action::Kind::kAskGuard.
   const std::string& GuardedText() const;
 
+  // For Action::Kind::kRetrieve.
+  std::string Query() const;
+
  private:
-  enum class Phase { kNew, kGuardInput, kModel, kBackoff, kTools, kGuardOutput, kDone };
+  enum class Phase { kNew, kGuardInput, kRetrieve, kModel, kBackoff, kTools, kGuardOutput, kDone };
 
   // One model request.
   struct Exchange {
@@ -118,6 +122,10 @@ class Run {
   void FailWithTranscript(v1::ErrorKind kind, std::string message);
   Messages AddedMessages(bool ends_in_answer) const;
 
+  // run_input.cc
+  void On(fact::Retrieved fact);
+  void GuardInput();
+
   // run_model.cc
   void On(fact::ModelSent fact);
   void On(fact::ModelSpoke fact);
@@ -152,7 +160,6 @@ class Run {
 
   // run_guards.cc
   void On(Verdict verdict);
-  void GuardInput();
   void GuardOutput();
   bool AskNextGuard(v1::GuardrailStage stage);
   void Rewrite(const Guard& guard, std::string text);

@@ -177,6 +177,7 @@ void Run::Deliver() {
   response.set_attempts(progress_.attempt());
   response.set_provider(model().provider());
   response.set_model(model().name());
+  *response.mutable_sources() = progress_.sources();
   if (terms_.include_messages) *response.mutable_messages() = AddedMessages(true);
 }
 

@@ -26,23 +26,6 @@ bool Run::AskNextGuard(v1::GuardrailStage stage) {
   return false;
 }
 
-// Puts each text of the user's in the inbox to the guardrails, then begins the turn.
-void Run::GuardInput() {
-  phase_ = Phase::kGuardInput;
-  for (; cursor_.message < progress_.inbox_size(); cursor_ = {cursor_.message + 1}) {
-    const v1::Message& message = progress_.inbox(cursor_.message);
-    if (message.role() != v1::ROLE_USER) continue;
-    for (; cursor_.part < message.parts_size(); cursor_ = {cursor_.message, cursor_.part + 1}) {
-      if (message.parts(cursor_.part).has_text() && AskNextGuard(v1::GUARDRAIL_STAGE_INPUT)) return;
-    }
-  }
-  for (v1::Message& message : *progress_.mutable_inbox()) {
-    state_.mutable_history()->Add(std::move(message));
-  }
-  progress_.clear_inbox();
-  BeginTurn();
-}
-
 void Run::GuardOutput() {
   phase_ = Phase::kGuardOutput;
   if (!AskNextGuard(v1::GUARDRAIL_STAGE_OUTPUT)) Deliver();
