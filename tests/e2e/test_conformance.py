@@ -132,3 +132,13 @@ def test_signatures_are_replayed_after_a_repair_and_in_a_later_run(model, daemon
 
     for request in model.requests[1:]:
         assert request.signatures[:1] == ([] if model.kind == "openai/chat" else [signature])
+
+
+def test_blank_text_and_empty_results_never_become_empty_blocks(model, tools, mode, native_agent):
+    tools.add("clear", lambda: "")
+    model.script(reply("\n\n", call("clear", "")), *[reply(" ")] * (mode == "final_turn"))
+    model.script(reply(), reply("\n"), answer(GOOD))
+
+    run = native_agent(output_schema=SCHEMA, output_mode=mode, retries={}).run()
+
+    assert (run.output, run.response.attempts) == (GOOD, 3)

@@ -81,6 +81,7 @@ def test_reasoning_is_live_and_apart_from_the_text(model, agent):
 @every_protocol
 def test_settings_reach_the_request(model, tools, agent):
     tools.add("stock")
+    tools.add("price")
     model.script(reply(call("stock")), reply("Done."))
     settings = {"temperature": 0, "max_output_tokens": 2000, "tool_choice": "stock"}
     settings["headers"] = {"x-agent": "a"}
@@ -91,7 +92,12 @@ def test_settings_reach_the_request(model, tools, agent):
     first, second = model.requests
     assert (first.temperature, first.max_tokens) == (0, 2000)
     assert (first.headers["x-agent"], first.headers["x-provider"]) == ("a", "p")
-    assert (first.tool_choice, second.tool_choice) == ("stock", "auto")
+    # Some compatible servers ignore a named choice, so they get that tool alone and must use it.
+    assert first.tool_choice == "stock" or (first.tool_choice, *first.tools) == (
+        "required",
+        "stock",
+    )
+    assert (second.tool_choice, *second.tools) == ("auto", "stock", "price")
 
 
 @pytest.mark.parametrize(

@@ -134,3 +134,32 @@ def test_a_rejection_for_another_cause_leaves_the_mode_alone(model, agent):
 
     assert daemon.run().output == YES
     assert model.requests[1].schema == SCHEMA
+
+
+def test_the_draft_before_a_final_turn_is_not_shown_as_the_answer(model, tools, agent):
+    tools.add("reserve")
+    model.script(reply(call("reserve")), reply('{"reserved":"DRAFT"}'), answer(YES))
+
+    run = agent(output_schema=SCHEMA, output_mode="final_turn", max_turns=2).stream()
+
+    assert run.output == YES
+    assert not run.mentions("DRAFT")
+
+
+def test_text_in_place_of_the_output_tool_is_repaired(model, agent):
+    model.script(reply("It is reserved."), answer(YES))
+
+    run = agent(output_schema=SCHEMA, output_mode="tool", retries={}).run()
+
+    assert (run.output, run.response.attempts) == (YES, 2)
+    assert "final_answer" in model.requests[1].last_text
+
+
+@pytest.mark.parametrize("protocol", ["anthropic"])
+def test_a_reply_whose_schema_enforcement_failed_is_dropped(model, tools, agent):
+    tools.add("reserve")
+    model.script(reply(call("reserve"), stop="schema_enforcement_failed"), answer(NO))
+
+    assert agent(output_schema=SCHEMA).run().output == NO
+    assert model.requests[0].raw == model.requests[1].raw
+    assert not tools.calls

@@ -87,8 +87,8 @@ def test_grpcurl_streams_a_run_with_reflection_alone(model, tools, serve, tmp_pa
 
     assert {f"tenon.v1.{name}Service" for name in ("Agent", "Completion", "Schema")} < set(services)
     events = json.loads("[" + stream.replace("}\n{", "},{") + "]")
-    assert [event["toolCall"]["name"] for event in events if "toolCall" in event] == ["look"]
-    assert events[-1]["response"]["outputJson"] == '{"stars":4}'
+    assert [event["tool_call"]["name"] for event in events if "tool_call" in event] == ["look"]
+    assert events[-1]["response"]["output_json"] == '{"stars":4}'
 
 
 def test_check_lists_every_problem_with_its_pointer(agent):

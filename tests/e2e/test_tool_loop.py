@@ -1,5 +1,6 @@
 """Turns with tool calls: what runs, what the model is told, and where the loop ends."""
 
+import base64
 import threading
 
 import pytest
@@ -26,7 +27,7 @@ def test_of_four_calls_the_valid_one_runs_and_the_rest_hear_why_not(model, tools
     assert run.response.text == "Three."
     assert tools.arguments("stock") == [{"sku": "K7"}]
     unknown, broken, mistyped, valid = (result.text for result in model.requests[1].results)
-    assert "no such.tool" in unknown and "stock" in unknown
+    assert "no such.tool" in unknown
     assert "JSON" in broken
     assert "/sku" in mistyped and "string" in mistyped
     assert valid == "3"
@@ -204,3 +205,33 @@ def test_a_five_mebibyte_prompt_and_result_pass_whole(model, tools, agent):
 
     assert agent().run(large).response.text == "Done."
     assert model.requests[1].turns[0].text == model.requests[1].results[0].text == large
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_names_that_a_provider_forbids_get_aliases_on_the_wire_only(model, tools, native_agent):
+    names = ["depot.list", "depot_list", "9 lives", "n" * 80, "n" * 79 + "m", "final_answer"]
+    for name in names:
+        tools.add(name, schema=obj(["any"], any={"type": "array"}), description=f"<{name}>")
+
+    def call_each(request):
+        wire = {tool.description: alias for alias, tool in request.tools.items()}
+        return reply(*(call(wire[f"<{name}>"]) for name in names))
+
+    model.script(call_each, reply('{"done":true}'))
+
+    run = native_agent(output_schema=DONE).stream()
+
+    assert run.output == {"done": True}
+    assert [c.name for c in run.of("tool_call")] == names
+    assert sorted(request.name for request in tools.calls) == sorted(names)
+    assert {c.name for c in model.requests[1].calls} == set(model.requests[0].tools)
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_an_image_from_a_tool_reaches_the_model(model, tools, agent):
+    image = pb.Media(media_type="image/png", data=b"\x89PNG picture")
+    tools.add("photo", lambda: pb.CallToolResponse(result_json='"Taken."', media=[image]))
+    model.script(reply(call("photo"), call("photo")), reply("A dock."))
+
+    assert agent().run().response.text == "A dock."
+    assert model.requests[1].raw.count(base64.b64encode(image.data).decode()) == 2

@@ -152,3 +152,19 @@ def test_a_recursive_schema_works_everywhere(model, agent):
     model.script(answer(value))
 
     assert agent(output_schema=tree).run().output == value
+
+
+def test_a_map_travels_as_pairs_and_a_repeated_key_is_invalid(model, agent):
+    def pairs(*entries):
+        def respond(request):
+            fields = request.schema["properties"]["counts"]["items"]["properties"]
+            return answer({"counts": [dict(zip(fields, e, strict=True)) for e in entries]})(request)
+
+        return respond
+
+    model.script(pairs(("a", 1), ("a", 2)), pairs(("b", 1), ("a", 2)))
+    schema = obj(counts={"type": "object", "additionalProperties": {"type": "integer"}})
+
+    response = agent(output_schema=schema, retries={}).run().response
+
+    assert (response.output_json, response.attempts) == ('{"counts":{"b":1,"a":2}}', 2)
