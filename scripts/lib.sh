@@ -45,6 +45,11 @@ need_conda() {
   PATH=$prefix/bin:$PATH
 }
 
+# need_program PROGRAM NAME[=VERSION]: installs the conda-forge package unless PROGRAM is on PATH.
+need_program() {
+  command -v "$1" >/dev/null || need_conda "$2"
+}
+
 # python_stubs FOLDER: compiles proto/ into FOLDER/tenon/v1. Call need_python first.
 python_stubs() {
   mkdir -p "$1"
