@@ -18,6 +18,9 @@ namespace tenon {
 
 class TypePool;
 
+// The keyword of the violation for a second member of a oneof.
+inline constexpr std::string_view kOneofKeyword = "oneof";
+
 // A protobuf message type and its JSON form. Cheap to copy, and safe to share between threads.
 class MessageType {
  public:

@@ -3,17 +3,19 @@
 
 #include <cmath>
 #include <limits>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "google/protobuf/util/json_util.h"
 #include "runtime/base/text.h"
-#include "runtime/json/pointer.h"
 #include "runtime/json/writer.h"
 #include "runtime/protobuf/message_type.h"
 #include "runtime/protobuf/type_pool.h"
+#include "runtime/schema/validate.h"
 
 namespace tenon {
 namespace {
@@ -31,10 +33,7 @@ Fault Expected(const Pieces&... pieces) {
 }
 
 Fault Under(std::string_view key, bool declared, Fault fault) {
-  std::string step;
-  json::AppendToPointer(step, key);
-  fault->pointer.insert(0, step);
-  fault->masked_pointer.insert(0, declared ? step : "/*");
+  schema::Prefix(key, declared, *fault);
   return fault;
 }
 
@@ -148,7 +147,11 @@ Fault ReadField(json::Value value, Slot slot, int depth) {
   if (!slot.field.is_repeated()) {
     const pb::OneofDescriptor* oneof = slot.field.real_containing_oneof();
     if (oneof != nullptr && slot.message.GetReflection()->HasOneof(slot.message, oneof)) {
-      return Expected("at most one member of the oneof \"", oneof->name(), "\"");
+      std::vector<std::string> names;
+      for (int i = 0; i < oneof->field_count(); ++i) names.push_back(oneof->field(i)->json_name());
+      Fault fault = Expected("at most one of ", absl::StrJoin(names, ", "));
+      fault->keyword = kOneofKeyword;
+      return fault;
     }
     return ReadSingle(value, slot, depth);
   }

@@ -33,6 +33,15 @@ Types ImpliedTypes(const Nodes& nodes) {
   return scalars != 0 ? scalars : schema::kAnyType;
 }
 
+// Whether a branch of `anyOf` declares only some of an object's properties, as in "an email, a
+// phone number or both". A value may then draw on several branches.
+bool IsFragment(const Node* branch) {
+  const auto is_tag = [](const schema::Property& property) { return ListsValues(property.node); };
+  return branch->types == schema::kAnyType && !branch->properties.empty() &&
+         branch->additional_properties == nullptr &&
+         std::ranges::none_of(branch->properties, is_tag);
+}
+
 class Expander {
  public:
   explicit Expander(int64_t& budget) : budget_(budget) {}
@@ -79,6 +88,12 @@ class Expander {
 
   void Split(Partial partial, int depth) {
     if (partial.types == 0 || !Spend(partial.seen.size(), depth)) return;
+    if (!partial.choices.empty() && !partial.choices[0].exactly_one &&
+        (partial.types & schema::kObject) != 0) {
+      const Nodes& branches = partial.choices[0].branches();
+      partial.blended = branches.size() > 1 && std::ranges::all_of(branches, IsFragment);
+      if (partial.blended && partial.types == schema::kAnyType) partial.types = schema::kObject;
+    }
     if (partial.choices.empty() || partial.DeclaresProperties()) {
       if (partial.types == schema::kAnyType) partial.types = ImpliedTypes(partial.nodes);
       result_.list.push_back(std::move(partial));
@@ -102,6 +117,7 @@ class Expander {
 }  // namespace
 
 bool Alternative::DeclaresProperties() const {
+  if (blended) return true;
   return (types & schema::kObject) != 0 &&
          std::ranges::any_of(nodes, [](const Node* node) { return !node->properties.empty(); });
 }

@@ -26,8 +26,11 @@ struct Alternative {
   schema::Types types = schema::kAnyType;
   // The subschemas with constraints of their own. The value must fit them all.
   Nodes nodes;
-  // The choices that were not split, because they refine an object that is declared outside them.
+  // The choices that were not split, because they refine an object that is declared outside them,
+  // or are blended.
   std::vector<Choice> choices;
+  // The first of `choices` declares the object's properties, a part in each branch.
+  bool blended = false;
   // What the branches that lead here say of the value.
   std::string_view title;
   std::string description;

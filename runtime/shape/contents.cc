@@ -114,6 +114,8 @@ Demand ItemDemand(size_t index, const Nodes& certain, const Nodes& possible) {
     for (const Node* node : certain) {
       if (node->unevaluated_items != nullptr) must.push_back(node->unevaluated_items);
     }
+    // One of several evaluates the item for the others.
+    if (must.size() > 1) must.clear();
   }
   return Certainly(std::move(must), std::move(may));
 }
@@ -149,20 +151,20 @@ Nodes PossibleNodes(const Alternative& alternative, Nodes inherited) {
   return possible;
 }
 
-Contents ObjectContents(const Nodes& certain, const Nodes& possible) {
+Contents ObjectContents(const Alternative& object, const Nodes& possible) {
+  const Nodes& certain = object.nodes;
   Contents contents;
   absl::flat_hash_set<std::string_view> required;
-  bool declares = false;
   size_t least = 0;
   for (const Node* node : certain) {
     required.insert(node->required.begin(), node->required.end());
-    declares |= !node->properties.empty();
     contents.closed |= Forbids(Undeclared(*node));
     least = std::max<size_t>(least, node->property_count.min);
     if (node->property_names != nullptr) contents.names.push_back(node->property_names);
   }
   contents.rest = RestDemand(certain, possible, contents.closed);
-  if (!declares && !contents.closed && RestDemand(certain, {}, false).options.empty()) {
+  if (!object.DeclaresProperties() && !contents.closed &&
+      RestDemand(certain, {}, false).options.empty()) {
     contents.free = true;
     return contents;
   }
@@ -176,7 +178,8 @@ Contents ObjectContents(const Nodes& certain, const Nodes& possible) {
   return contents;
 }
 
-Contents ArrayContents(const Nodes& certain, const Nodes& possible) {
+Contents ArrayContents(const Alternative& array, const Nodes& possible) {
+  const Nodes& certain = array.nodes;
   size_t positions = 0;
   schema::Count count;
   for (const Node* node : certain) {

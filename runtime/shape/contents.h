@@ -44,8 +44,8 @@ struct Contents {
 // The subschemas that apply only sometimes to an alternative's value, `inherited` among them.
 Nodes PossibleNodes(const Alternative& alternative, Nodes inherited);
 
-Contents ObjectContents(const Nodes& certain, const Nodes& possible);
-Contents ArrayContents(const Nodes& certain, const Nodes& possible);
+Contents ObjectContents(const Alternative& object, const Nodes& possible);
+Contents ArrayContents(const Alternative& array, const Nodes& possible);
 
 // Adds the subschemas that `object` applies to its property `name`.
 void AddPropertyNodes(const schema::Node& object, std::string_view name, Nodes& nodes);

@@ -47,6 +47,7 @@ class Cycles {
     return relaxed_.contains({&object, &property});
   }
   bool Cut(const Node& from, const Node& to) const { return cut_.contains({&from, &to}); }
+  bool ChangesSchema() const { return !relaxed_.empty() || !cut_.empty(); }
 
  private:
   enum State : uint8_t { kNew, kOpen, kDone };
@@ -54,12 +55,11 @@ class Cycles {
 
   // The subschemas besides those of properties.
   static Nodes Inner(const Node& node) {
-    json::Arena arena;
-    Nodes inner;
-    for (const Term& term : TermsOf(node, arena)) {
-      if (term.name == "properties") continue;
-      for (const Term::Child& child : term.children) inner.push_back(child.node);
-    }
+    Nodes inner = node.InnerSchemas();
+    std::erase_if(inner, [](const Node* child) {
+      return child->steps_from_parent.starts_with("/properties/");
+    });
+    std::ranges::copy(node.InPlaceSchemas(), std::back_inserter(inner));
     return inner;
   }
 
@@ -153,6 +153,10 @@ class LooseWriter {
 
   void Keywords(const Node& node, std::vector<Term> terms) {
     RelaxRequired(node, terms);
+    // Branches that lost a requirement may overlap.
+    if (cycles_.ChangesSchema() && !node.one_of.empty() && node.any_of.empty()) {
+      std::ranges::find(terms, "oneOf", &Term::name)->name = "anyOf";
+    }
     MoveReference(terms);
     for (const Term& term : terms) {
       out_.Key(term.name);

@@ -117,7 +117,7 @@ class Planner {
       if (type == kObject || type == kArray) {
         leaf.possible = PossibleNodes(alternative, inherited);
         leaf.contents =
-            (type == kObject ? ObjectContents : ArrayContents)(alternative.nodes, leaf.possible);
+            (type == kObject ? ObjectContents : ArrayContents)(alternative, leaf.possible);
         budget_ -=
             static_cast<int64_t>((1 + leaf.contents.entries.size()) * (1 + leaf.possible.size()));
         leaf.kind =
@@ -174,7 +174,9 @@ class Planner {
   // The whole position travels as JSON text or in free form, and its schema as a description.
   void MakeOpaque(const Demand& demand, Types types, Slot& slot) {
     Form& form = NewForm(OpaqueKind(), types);
-    if (!DescribeOpaque(demand.options, form, notes_)) Fail(kTooLongToDescribe);
+    if (!DescribeOpaque(demand.options, form, notes_)) {
+      Fail("a free-form part of it is too large or recursive to put in a description");
+    }
     slot.form = &form;
   }
 
@@ -304,8 +306,6 @@ class Planner {
     if (adaptation_.obstacle.empty()) adaptation_.obstacle = why;
   }
 
-  static constexpr std::string_view kTooLongToDescribe =
-      "a part of it must travel as JSON text, and is too large or recursive for a description";
   using Key = std::pair<std::vector<const void*>, std::string>;
 
   const AdaptOptions options_;

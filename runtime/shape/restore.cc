@@ -9,7 +9,6 @@
 #include "absl/strings/match.h"
 #include "runtime/base/text.h"
 #include "runtime/json/equal.h"
-#include "runtime/json/pointer.h"
 #include "runtime/schema/validate.h"
 #include "runtime/shape/integers.h"
 
@@ -293,13 +292,7 @@ void Restorer::Fault(std::string_view keyword, std::string_view message) {
 
 // Puts the faults from `first` on below one more step.
 void Restorer::MoveFaults(size_t first, std::string_view step, bool declared) {
-  if (first == faults_.size()) return;
-  std::string prefix;
-  json::AppendToPointer(prefix, step);
-  for (schema::Violation& fault : std::span(faults_).subspan(first)) {
-    fault.pointer.insert(0, prefix);
-    fault.masked_pointer.insert(0, declared ? prefix : "/*");
-  }
+  for (size_t i = first; i < faults_.size(); ++i) schema::Prefix(step, declared, faults_[i]);
 }
 
 }  // namespace tenon::shape

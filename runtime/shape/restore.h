@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -52,7 +51,7 @@ class Restorer {
   void MoveFaults(size_t first, std::string_view step, bool declared);
 
   json::Arena arena_;
-  std::deque<json::Document> texts_;
+  std::vector<json::Document> texts_;
   std::vector<schema::Violation> faults_;
   // These keep nested unions from taking exponential time.
   absl::flat_hash_map<Place, bool> conforms_;

@@ -62,9 +62,14 @@ Reading WireSchema::Read(json::Value wire) const {
   shape::Restored restored = restorer.Restore(plan(), wire);
   Reading reading = {.violations = std::move(restored.faults)};
   if (reading.ok()) reading.violations = schema::Validate(shape_.schema_->root(), restored.value);
-  if (reading.ok() && shape_.message_) {
-    auto fault = shape_.message_->FromJson(restored.value, reading.protobuf);
-    if (fault) reading.violations.push_back(*std::move(fault));
+  if (restored.value.exists() && shape_.message_) {
+    std::string serialized;
+    const auto fault = shape_.message_->FromJson(restored.value, serialized);
+    // The schema can say of a oneof's second member only that it is not allowed.
+    if (fault && (reading.ok() || fault->keyword == kOneofKeyword)) {
+      reading.violations.insert(reading.violations.begin(), *fault);
+    }
+    if (reading.ok()) reading.protobuf = std::move(serialized);
   }
   if (reading.ok()) reading.json = json::ToText(restored.value);
   return reading;
