@@ -63,7 +63,7 @@ class Expander {
   bool Spend(size_t steps, int depth) {
     budget_ -= static_cast<int64_t>(steps);
     if (budget_ < 0 || depth > kMaxDepth || result_.list.size() > kMaxAlternatives) {
-      result_.obstacle = "its unions and references combine in too many ways";
+      result_.obstacle = "it is too large once its unions and references are written out";
     }
     return result_.obstacle.empty();
   }
@@ -78,7 +78,9 @@ class Expander {
     }
     if (!DescribesObject(node)) {
       if (partial.title.empty()) partial.title = node.title;
-      AddLine(partial.description, DescriptionOf(node));
+      const std::string description = DescriptionOf(node);
+      Spend(StepsFor(node.title.size() + description.size()), depth);
+      AddLine(partial.description, description);
     }
     if (!node.any_of.empty()) partial.choices.push_back({&node, false});
     if (!node.one_of.empty()) partial.choices.push_back({&node, true});
@@ -87,7 +89,9 @@ class Expander {
   }
 
   void Split(Partial partial, int depth) {
-    if (partial.types == 0 || !Spend(partial.seen.size(), depth)) return;
+    if (partial.types == 0 ||
+        !Spend(partial.seen.size() + StepsFor(partial.description.size()), depth))
+      return;
     if (!partial.choices.empty() && !partial.choices[0].exactly_one &&
         (partial.types & schema::kObject) != 0) {
       const Nodes& branches = partial.choices[0].branches();

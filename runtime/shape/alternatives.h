@@ -51,6 +51,9 @@ struct Alternatives {
   std::string_view obstacle;
 };
 
+// What copying this much text takes from a budget.
+inline size_t StepsFor(size_t bytes) { return bytes / 32; }
+
 // For a value that must fit all of `nodes`. Each step takes one from `budget`.
 Alternatives AlternativesOf(const Nodes& nodes, int64_t& budget);
 

@@ -151,6 +151,16 @@ Nodes PossibleNodes(const Alternative& alternative, Nodes inherited) {
   return possible;
 }
 
+size_t StepsForContents(const Nodes& certain, const Nodes& possible) {
+  size_t entries = 1;
+  for (const Nodes* nodes : {&certain, &possible}) {
+    for (const Node* node : *nodes) {
+      entries += node->properties.size() + node->required.size() + node->prefix_items.size();
+    }
+  }
+  return entries * (certain.size() + possible.size()) / 4;
+}
+
 Contents ObjectContents(const Alternative& object, const Nodes& possible) {
   const Nodes& certain = object.nodes;
   Contents contents;

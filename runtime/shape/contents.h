@@ -44,6 +44,9 @@ struct Contents {
 // The subschemas that apply only sometimes to an alternative's value, `inherited` among them.
 Nodes PossibleNodes(const Alternative& alternative, Nodes inherited);
 
+// A measure of the work in the two functions below, which look up each entry in each subschema.
+size_t StepsForContents(const Nodes& certain, const Nodes& possible);
+
 Contents ObjectContents(const Alternative& object, const Nodes& possible);
 Contents ArrayContents(const Alternative& array, const Nodes& possible);
 

@@ -27,8 +27,8 @@ using schema::Node;
 using schema::Types;
 using Kind = Form::Kind;
 
-constexpr int64_t kMaxSteps = 1'000'000;
-constexpr int64_t kStepsPerSlot = 20;
+constexpr int64_t kMaxSteps = 2'000'000;
+constexpr size_t kStepsPerSlot = 20;
 
 // The values of one JSON type in one Alternative.
 struct Leaf {
@@ -75,7 +75,7 @@ class Planner {
  private:
   Slot SlotFor(const Demand& demand, Types allowed = schema::kAnyType) {
     Slot slot = {.nodes = demand.certain};
-    if ((budget_ -= kStepsPerSlot) < 0) Fail("it is too large");
+    Spend(kStepsPerSlot);
     std::deque<Alternatives> expanded;
     std::vector<Leaf> leaves;
     for (const Nodes& option : demand.options) {
@@ -101,7 +101,9 @@ class Planner {
                  std::vector<Leaf>& leaves) {
     Types types = alternative.types & allowed;
     if (options_.integers_as_strings && types == (kString | schema::kInteger)) types = kString;
+    if (!Spend(1)) return;
     const auto listed = alternative.ListedValues();
+    if (listed) Spend(listed->size() / 8);
     if (!listed && (types | schema::kNull) == schema::kAnyType) {
       leaves.push_back({&alternative, OpaqueKind(), types});
       return;
@@ -116,10 +118,9 @@ class Planner {
       if (leaf.types == 0 || (listed && leaf.values.empty())) continue;
       if (type == kObject || type == kArray) {
         leaf.possible = PossibleNodes(alternative, inherited);
+        if (!Spend(StepsForContents(alternative.nodes, leaf.possible))) return;
         leaf.contents =
             (type == kObject ? ObjectContents : ArrayContents)(alternative, leaf.possible);
-        budget_ -=
-            static_cast<int64_t>((1 + leaf.contents.entries.size()) * (1 + leaf.possible.size()));
         leaf.kind =
             listed || leaf.contents.free ? OpaqueKind() : ContainerKind(type, leaf.contents);
       }
@@ -177,6 +178,7 @@ class Planner {
     if (!DescribeOpaque(demand.options, form, notes_)) {
       Fail("a free-form part of it is too large or recursive to put in a description");
     }
+    Spend(StepsFor(form.description.size()));
     slot.form = &form;
   }
 
@@ -229,7 +231,8 @@ class Planner {
     form.origin = from.nodes.empty() ? nullptr : from.nodes[0];
     form.values = std::move(leaf.values);
     form.any_case = !rules_.keeps_enum_case && form.types == kString && !form.values.empty();
-    AddConstraints(from, rules_, form, notes_);
+    if (Spend(1)) AddConstraints(from, rules_, form, notes_);
+    Spend(StepsFor(form.description.size()));
     if (leaf.kind != Kind::kScalar) unfilled_.emplace_back(&form, std::move(leaf.contents));
     return &form;
   }
@@ -300,6 +303,13 @@ class Planner {
       if (!std::exchange(form->as_is, false)) continue;
       changed.insert(changed.end(), users[form].begin(), users[form].end());
     }
+  }
+
+  // False once planning has failed.
+  bool Spend(size_t steps) {
+    budget_ -= static_cast<int64_t>(steps);
+    if (budget_ < 0) Fail("it is too large");
+    return adaptation_.obstacle.empty();
   }
 
   void Fail(std::string_view why) {

@@ -14,11 +14,19 @@ namespace {
 
 using Kind = Form::Kind;
 
+size_t BytesOf(const std::vector<json::Value>& values) {
+  size_t bytes = 0;
+  for (const json::Value value : values) bytes += value.string().size() + value.digits().size();
+  return bytes;
+}
+
 // Whether a form that is used twice is better defined once. Every cycle has such a form.
 bool WorthSharing(const Form& form) {
   if (form.kind == Kind::kUnion) return form.branches.size() > 3;
-  return !form.fields.empty() || form.rest.form != nullptr || form.values.size() > 8 ||
-         form.description.size() > 200;
+  if (!form.fields.empty() || form.rest.form != nullptr || form.values.size() > 8) return true;
+  size_t bytes = form.description.size() + BytesOf(form.values);
+  for (const Keyword& keyword : form.keywords) bytes += keyword.json.size();
+  return bytes > 200;
 }
 
 class PlanWriter {
@@ -148,8 +156,7 @@ class PlanWriter {
 
   void Enum(const std::vector<json::Value>& values) {
     out_.Key("enum").Write(json::Value::Array(values));
-    size_t bytes = 0;
-    for (const json::Value value : values) bytes += value.string().size() + value.digits().size();
+    const size_t bytes = BytesOf(values);
     size_.enum_values += values.size();
     size_.name_and_value_bytes += bytes;
     if (values.size() > 250) size_.long_enum_bytes = std::max(size_.long_enum_bytes, bytes);

@@ -27,7 +27,9 @@ class Adapted {
     const json::Document document = Parsed(wire_.json());
     json::Value value = document.root();
     const auto steps = json::SplitPointer(pointer);
-    for (const std::string& step : steps.value()) value = json::Step(value, step);
+    for (const std::string& step : steps.value()) {
+      value = value.is_array() ? value[std::stoul(step)] : value[step];
+    }
     return value.exists() ? json::ToText(value) : "";
   }
 

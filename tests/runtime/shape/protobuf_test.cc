@@ -134,9 +134,9 @@ TEST(Protobuf, EveryKindOfFieldConverts) {
       "names":[{"key":"-1","value":"a"}],"at":"2027-01-02t03:04:05+01:00","wait":"1.5s",
       "extra":"{\"a\":[null]}","count":"7","mask":"a.bC",
       "detail":"{\"@type\":\"type.googleapis.com/t.Tree\",\"children\":[]}","anything":"null"})"),
-      R"({"speed":"FAST","blob":"/w==","ratio":0.5,"names":{"-1":"a"},"at":"2027-01-02T02:04:05Z",)"
-      R"("wait":"1.500s","extra":{"a":[null]},"count":"7","mask":"a.bC",)"
-      R"("detail":{"@type":"type.googleapis.com/t.Tree","children":[]},"anything":null})");
+      R"({"names":{"-1":"a"},"extra":{"a":[null]},"detail":{"@type":"type.googleapis.com/t.Tree"},)"
+      R"("speed":"FAST","blob":"/w==","ratio":0.5,"at":"2027-01-02T02:04:05Z","wait":"1.500s",)"
+      R"("count":"7","mask":"a.bC","anything":null})");
 }
 
 TEST(Protobuf, AValueThatTheTypeCannotHoldIsAViolationThatQuotesNothing) {

@@ -197,7 +197,19 @@ TEST(WireSchema, SchemasThatWouldExpandWithoutEndAreRefusedOrShared) {
   }
   EXPECT_THAT(Adapted(doubling + "}}", kGemini)->json().size(),
               testing::AllOf(testing::Gt(0), testing::Lt(10'000)));
-  EXPECT_THAT(Adapted(unions + "}}", kOpenAi)->obstacle(), HasSubstr("too many ways"));
+  EXPECT_THAT(Adapted(unions + "}}", kOpenAi)->obstacle(), HasSubstr("too large"));
+}
+
+TEST(WireSchema, LongTextThatManyPropertiesShareIsNotCopiedWithoutBound) {
+  const auto sharing = [](const char* keyword) {
+    std::string text = WithProperties(4000, R"({"$ref":"#/$defs/a"})");
+    text.pop_back();
+    return absl::StrCat(text, R"(,"$defs":{"a":{"type":"string",")", keyword, R"(":")",
+                        std::string(100'000, 'a'), "\"}}}");
+  };
+  EXPECT_THAT(Adapted(sharing("description"), kGemini)->obstacle(), HasSubstr("too large"));
+  const Adapted constant(sharing("const"), kGemini);
+  EXPECT_EQ(constant.At("/properties/p7"), R"({"$ref":"#/$defs/a"})");
 }
 
 }  // namespace
