@@ -1,3 +1,3 @@
 tenon_library(daemon_rpc
-  SOURCES channel.cc
-  DEPS providers_io providers_yaml proto_tool gRPC::grpc++)
+  SOURCES channel.cc heartbeat.cc
+  DEPS providers_io providers_yaml proto_tool absl::synchronization gRPC::grpc++)

@@ -11,6 +11,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
+#include "daemon/rpc/heartbeat.h"
 #include "providers/io/loop.h"
 #include "providers/yaml/file.h"
 #include "runtime/base/status.h"
@@ -156,6 +157,7 @@ struct Channel::Link {
   grpc::GenericStub stub;
   Duration connect_timeout;
   std::atomic<uint64_t> connection = 0;
+  std::shared_ptr<void> awake = KeepAwake();
 };
 
 Pending Channel::Link::Send(Loop& loop, Request request, Callback<Answer> done) {
