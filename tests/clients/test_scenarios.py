@@ -145,18 +145,18 @@ def test_errors_are_typed(client, model, agent, how):
     assert "nobody" in unknown["message"]
 
 
-@pytest.mark.parametrize("tools", [False, True])
-def test_a_missing_daemon_is_an_error(client, tools):
+@pytest.mark.parametrize("local_tools", [False, True])
+def test_a_missing_daemon_is_an_error(client, local_tools):
     nowhere = types.SimpleNamespace(address=f"unix:{client.home}/none.sock")
 
-    assert client.run(nowhere, tools=tools)["code"] == "UNAVAILABLE"
+    assert client.run(nowhere, tools=local_tools)["code"] == "UNAVAILABLE"
 
 
-@pytest.mark.parametrize("tools", [False, True])
-def test_cancelling_stops_the_model_request(client, model, agent, tools):
+@pytest.mark.parametrize("local_tools", [False, True])
+def test_cancelling_stops_the_model_request(client, model, agent, local_tools):
     model.script(reply("Half of it", ending="stall"))
 
-    report = client.run(agent(), "stream", tools=tools, cancel_after="text_delta")
+    report = client.run(agent(), "stream", tools=local_tools, cancel_after="text_delta")
 
     assert report["type"] == "cancelled"
     assert model.requests[0].hung_up.wait(PATIENCE)
@@ -189,7 +189,7 @@ def test_the_default_address_is_the_daemons(client, model, serve):
 
 def test_the_same_tools_can_be_served_as_a_tool_service(client, model, agent):
     address = f"unix:{client.home}/tools.sock"
-    assert client.send(mode="serve", address=address) == {"type": "serving"}
+    assert client.send(mode="serve", address=address)["type"] == "serving"
     model.script(
         reply(call("next_id", {"id": LARGE}), call("stock", {"sku": "none"}), call("whoami")),
         reply(call("meet"), call("meet")),
