@@ -85,3 +85,15 @@ def store_url(request, tmp_path):
     if request.param == "sqlite":
         return f"sqlite:{tmp_path}/state.db"
     return request.getfixturevalue("postgres").new_database()
+
+
+@pytest.fixture
+def replica(serve, model, tools, store_url):
+    """Like `agent`, but each call starts one more daemon on the same store, with short leases."""
+
+    def start(**fields):
+        sources = {"tools": [tools.source]} if tools.names else {}
+        shared = {"store": store_url, "lease_time": "2s"}
+        return serve(model.config(None, **(sources | fields)) | shared)
+
+    return start

@@ -77,8 +77,47 @@ void AddRun(CLI::App& parent, Action& action) {
   app.add_option("--context", run.context, "A value that tools see and the model does not")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
+  app.add_option("--session", run.session, "Continue the stored conversation of this name")
+      ->type_name("ID");
+  app.add_option("--request-id", run.request_id,
+                 "Make the run durable: the same id gives the same run")
+      ->type_name("ID");
   app.add_flag("--stream-parts", run.stream_parts,
                "Report each finished field of the answer as an event");
+}
+
+void AddResume(CLI::App& parent, Action& action) {
+  auto [app, resume] = AddCommand(
+      parent, action, Resume, "resume", "Continue a paused run",
+      "  tenon resume -c tenon.yaml run_4f2a.1 --approve\n"
+      "  tenon resume -c tenon.yaml run_4f2a.1 --call call_4f2a_2 --deny 'Over the limit'\n"
+      "  tenon resume --connect unix:/run/tenon.sock run_4f2a.1 --answer '\"blue\"'");
+  app.add_option("id", resume.interaction, "The interaction's id")->type_name("ID")->required();
+  AddCallOptions(app, resume.call);
+  CLI::App& decision = *app.add_option_group("Decision")->require_option(1);
+  decision.add_flag("--approve", resume.approve, "Let the calls run");
+  decision.add_option("--deny", resume.deny, "Refuse the calls; the model reads why")
+      ->type_name("REASON");
+  decision.add_option("--answer", resume.answer, "Answer the model's question")->type_name("JSON");
+  app.add_option("--call", resume.call_id, "Decide only this call")->type_name("ID");
+  app.add_option("--context", resume.context, "The run's tenant, if it has one")
+      ->type_name("tenant=NAME")
+      ->allow_extra_args(false);
+}
+
+void AddIndex(CLI::App& parent, Action& action) {
+  auto [app, index] =
+      AddCommand(parent, action, Index, "index", "Add text and Markdown files to a collection",
+                 "  tenon index -c tenon.yaml handbook docs/ notes.txt --tenant acme\n"
+                 "  tenon index -c tenon.yaml handbook --delete docs/old.md");
+  AddConfig(app, index.config)->required();
+  app.add_option("collection", index.collection, "A name from the config's `collections`")
+      ->type_name("NAME")
+      ->required();
+  app.add_option("paths", index.paths, "Files and folders")->type_name("PATH")->required();
+  app.add_option("--tenant", index.tenant, "Whose documents they are")->type_name("NAME");
+  app.add_flag("--delete", index.remove,
+               "Delete the documents with these ids: their paths from the config file");
 }
 
 void AddCheck(CLI::App& parent, Action& action) {
@@ -156,7 +195,8 @@ Exit Main(int argc, char** argv) {
       "Exit status: 0 success, 1 failed run or invalid value, 2 bad usage, config or schema,\n"
       "3 waiting for a person, 4 blocked by a guardrail.");
   Action action;
-  for (const auto add : {AddServe, AddRun, AddCheck, AddSchema}) add(app, action);
+  for (const auto add : {AddServe, AddRun, AddResume, AddIndex, AddCheck, AddSchema})
+    add(app, action);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
-// The commands of the `tenon` program. Each is in the file of its name.
+// The commands of the `tenon` program. Each is in the file of its name; `resume` is in run.cc.
 namespace tenon::cli {
 
 enum class Exit : uint8_t {
@@ -37,9 +38,33 @@ struct RunArguments {
   std::string prompt;
   std::vector<std::string> attachments;
   std::vector<std::string> context;
+  std::string session;
+  std::string request_id;
   bool stream_parts = false;
 };
 Exit Run(const RunArguments& arguments);
+
+// Exactly one of `approve`, `deny` and `answer` is set.
+struct ResumeArguments {
+  CallArguments call;
+  std::string interaction;
+  std::string call_id;
+  std::vector<std::string> context;
+  bool approve = false;
+  std::optional<std::string> deny;
+  std::optional<std::string> answer;
+};
+Exit Resume(const ResumeArguments& arguments);
+
+struct IndexArguments {
+  std::string config;
+  std::string collection;
+  std::string tenant;
+  // With `remove`, the ids of documents.
+  std::vector<std::string> paths;
+  bool remove = false;
+};
+Exit Index(const IndexArguments& arguments);
 
 Exit Check(const std::string& config);
 

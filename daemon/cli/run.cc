@@ -60,6 +60,8 @@ absl::Status AddContext(const std::string& pair, v1::RunRequest& request) {
 absl::StatusOr<v1::RunRequest> MakeRequest(const RunArguments& arguments) {
   v1::RunRequest request;
   if (!arguments.agent.empty()) request.set_agent_id(ToUtf8(arguments.agent));
+  request.set_session_id(ToUtf8(arguments.session));
+  request.set_request_id(ToUtf8(arguments.request_id));
   request.set_stream_parts(arguments.stream_parts);
   for (const std::string& pair : arguments.context)
     TENON_RETURN_IF_ERROR(AddContext(pair, request));
@@ -76,6 +78,21 @@ Exit Run(const RunArguments& arguments) {
   absl::StatusOr<v1::RunRequest> request = MakeRequest(arguments);
   if (!request.ok()) return Fail(Exit::kUsage, request.status());
   return Call(arguments.call, *std::move(request));
+}
+
+Exit Resume(const ResumeArguments& arguments) {
+  v1::RunRequest request;
+  for (const std::string& pair : arguments.context) {
+    if (const absl::Status added = AddContext(pair, request); !added.ok())
+      return Fail(Exit::kUsage, added);
+  }
+  request.mutable_resume()->set_interaction_id(ToUtf8(arguments.interaction));
+  v1::Decision& decision = *request.mutable_resume()->add_decisions();
+  decision.set_call_id(ToUtf8(arguments.call_id));
+  if (arguments.approve) decision.set_approve(true);
+  if (arguments.deny) decision.set_deny(ToUtf8(*arguments.deny));
+  if (arguments.answer) decision.set_answer_json(ToUtf8(*arguments.answer));
+  return Call(arguments.call, std::move(request));
 }
 
 }  // namespace tenon::cli

@@ -28,7 +28,7 @@ void HandleStopSignals(void (*handler)(int)) {
 
 // Unlike SIG_IGN, a handler does not outlive exec.
 void SurviveBrokenPipes() {
-  Handle(SIGPIPE, [](int) {}, 0);
+  for (const int signal : {SIGPIPE, SIGXFSZ}) Handle(signal, [](int) {}, 0);
 }
 
 OnStopSignal::OnStopSignal(std::function<void()> stop) {

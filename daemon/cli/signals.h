@@ -5,8 +5,8 @@
 
 namespace tenon::cli {
 
-// Makes a write to a closed pipe or socket fail, where it would end the process. Programs that
-// this one starts keep the default.
+// Makes a write to a closed pipe or socket, or past the limit on file size, fail where it would end
+// the process. Programs that this one starts keep the default.
 void SurviveBrokenPipes();
 
 // While it exists, the first SIGINT, SIGTERM or SIGHUP calls `stop` on another thread. The same

@@ -36,20 +36,29 @@ void Keeper::ScheduleRenewal() {
 }
 
 void Keeper::Renew() {
+  {
+    const std::lock_guard lock(mutex_);
+    renewing_ = !held_.empty();
+    if (!renewing_) return;
+  }
+  renewal_ = RenewAll([this](bool) { ScheduleRenewal(); });
+}
+
+Pending Keeper::RenewAll(Callback<bool> done) {
   std::vector<store::Lease> leases;
   {
     const std::lock_guard lock(mutex_);
     for (const auto& [key, held] : held_) leases.push_back(held.lease);
-    renewing_ = !leases.empty();
   }
-  if (leases.empty()) return;
-  renewal_ =
-      store_->Renew(loop_, std::move(leases), [this](absl::StatusOr<store::Renewal> renewal) {
+  if (leases.empty()) return loop_.Soon([done = std::move(done)]() mutable { done(true); });
+  return store_->Renew(
+      loop_, std::move(leases),
+      [this, done = std::move(done)](absl::StatusOr<store::Renewal> renewal) mutable {
         if (renewal.ok()) {
           for (const store::Lease& lease : renewal->lost) Tell(lease, Signal::kLost);
           for (const store::Lease& lease : renewal->cancelled) Tell(lease, Signal::kCancelled);
         }
-        ScheduleRenewal();
+        done(renewal.ok());
       });
 }
 
@@ -89,6 +98,14 @@ void Keeper::StopDuties() {
   });
 }
 
+// After an outage this process's own leases have run out too, and must not pass for orphans.
+void Keeper::LookForOrphans(Duration delay) {
+  takeover_ = loop_.After(delay, [this] {
+    takeover_ = RenewAll(
+        [this](bool renewed) { renewed ? TakeOver() : LookForOrphans(store_->lease_time() / 3); });
+  });
+}
+
 void Keeper::TakeOver() {
   static constexpr uint32_t kBatch = 64;
   takeover_ =
@@ -97,8 +114,7 @@ void Keeper::TakeOver() {
         if (leases.ok()) {
           for (store::Lease& lease : *leases) adopt_(std::move(lease));
         }
-        takeover_ =
-            loop_.After(more ? Duration::zero() : store_->lease_time() / 3, [this] { TakeOver(); });
+        LookForOrphans(more ? Duration::zero() : store_->lease_time() / 3);
       });
 }
 

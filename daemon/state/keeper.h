@@ -41,6 +41,8 @@ class Keeper {
 
   void ScheduleRenewal();
   void Renew();
+  Pending RenewAll(Callback<bool> done);
+  void LookForOrphans(Duration delay);
   void Tell(const store::Lease& lease, Signal signal);
   void TakeOver();
   void Sweep();

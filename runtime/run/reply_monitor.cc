@@ -1,5 +1,7 @@
 #include "runtime/run/reply_monitor.h"
 
+#include "runtime/base/text.h"
+
 namespace tenon {
 
 ReplyMonitor::ReplyMonitor(const WireSchema& wire, bool stop_doomed, bool want_parts)
@@ -17,10 +19,19 @@ std::optional<Rejection> ReplyMonitor::Feed(std::string_view text) {
   }
   if (!watcher_) return std::nullopt;
 
-  if (watcher_->doomed()) doomed_bytes_ += text.size();
-  watcher_->Feed(text);
-  if (!stop_doomed_) return std::nullopt;
-  text_ += text;
+  if (!stop_doomed_) {
+    watcher_->Feed(text);
+    return std::nullopt;
+  }
+  // One read may hold much of the answer, so the fault is located to within a slice.
+  constexpr size_t kSliceBytes = 128;
+  while (!text.empty() && doomed_bytes_ < kGraceBytes) {
+    const std::string_view slice = Head(text, kSliceBytes);
+    text.remove_prefix(slice.size());
+    text_ += slice;
+    watcher_->Feed(slice);
+    if (watcher_->doomed()) doomed_bytes_ += slice.size();
+  }
   if (doomed_bytes_ < kGraceBytes) return std::nullopt;
   Rejection rejection{v1::OUTPUT_PHASE_SCHEMA, watcher_->violations()};
   if (rejection.violations.front().keyword == "json") rejection.phase = v1::OUTPUT_PHASE_PARSE;

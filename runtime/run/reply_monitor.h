@@ -21,7 +21,8 @@ class ReplyMonitor {
 
   ReplyMonitor(const WireSchema& wire, bool stop_doomed, bool want_parts);
 
-  // Takes more of the answer. A rejection means that the request should be cancelled.
+  // Takes more of the answer, in whole characters. A rejection means that the request should be
+  // cancelled.
   std::optional<Rejection> Feed(std::string_view text);
 
   std::vector<AnswerPart> TakeParts();

@@ -1,4 +1,4 @@
-"""Agents that come over gRPC, and the rule that only the config file names commands and addresses."""
+"""Agents sent over gRPC, and the rule that only the config file names commands and addresses."""
 
 import socket
 

@@ -31,14 +31,14 @@ class Conversation:
     def half_close(self):
         self._outbox.put(None)
 
-    def finish(self, on_event=None):
+    def finish(self, on_event=None, after=0):
         """Reads the stream to its end."""
         try:
-            return Run.of_stream(self.stream, on_event)
+            return Run.of_stream(self.stream, on_event, after)
         finally:
             self.half_close()
 
-    def serve(self, **functions):
+    def serve(self, after=0, **functions):
         """Answers each tool request with the function of its name, until the stream ends."""
 
         def on_event(event):
@@ -46,4 +46,4 @@ class Conversation:
                 call = event.tool_request.call
                 self.answer(call.id, functions[call.name](**json.loads(call.arguments_json)))
 
-        return self.finish(on_event)
+        return self.finish(on_event, after)

@@ -78,8 +78,11 @@ class Run:
             return cls(code=failure.code(), details=failure.details(), error=run_error(failure))
 
     @classmethod
-    def of_stream(cls, stream, on_event=None):
-        """Reads a stream of RunEvents to its end, and checks what holds for every stream."""
+    def of_stream(cls, stream, on_event=None, after=0):
+        """Reads a stream of RunEvents to its end, and checks what holds for every stream.
+
+        `after` is the sequence before the first event's, or None if that is not known.
+        """
         run = cls()
         try:
             for event in stream:
@@ -89,8 +92,12 @@ class Run:
                     on_event(event)
         except grpc.RpcError as failure:
             run.code, run.details, run.error = failure.code(), failure.details(), run_error(failure)
-        assert [event.sequence for event in run.events] == list(range(1, len(run.events) + 1))
-        assert not _LAST_EVENTS & set(run.kinds[:-1]), run.kinds
+        sequences = [event.sequence for event in run.events]
+        first = sequences[0] if after is None else after + 1
+        assert sequences == list(range(first, first + len(sequences)))
+        # Only a stored run's events have the pauses that were resumed.
+        ends = _LAST_EVENTS if after == 0 else _LAST_EVENTS - {"interaction"}
+        assert not ends & set(run.kinds[:-1]), run.kinds
         if run.error:
             assert run.kinds[-1:] == ["error"], f"no error event came before {run.details!r}"
         elif run.code == grpc.StatusCode.OK:
@@ -175,6 +182,10 @@ class Daemon:
     def completions(self):
         return pb.CompletionServiceStub(self.channel)
 
+    @property
+    def conversations(self):
+        return pb.ConversationServiceStub(self.channel)
+
     def run(self, prompt="Hello.", timeout=PATIENCE, metadata=None, **fields):
         """AgentService.Run. The fields are RunRequest's."""
         request = pb.RunRequest(prompt=prompt, **fields)
@@ -185,9 +196,14 @@ class Daemon:
         request = pb.RunRequest(prompt=prompt, **fields)
         return self.agents.StreamRun(request, timeout=timeout, metadata=metadata)
 
-    def stream(self, prompt="Hello.", on_event=None, **fields):
+    def stream(self, prompt="Hello.", on_event=None, after=0, **fields):
         """AgentService.StreamRun, read to its end."""
-        return Run.of_stream(self.start(prompt, **fields), on_event)
+        return Run.of_stream(self.start(prompt, **fields), on_event, after)
+
+    def watch(self, run_id, after=None, on_event=None):
+        """AgentService.WatchRun, read to its end."""
+        request = pb.WatchRunRequest(run_id=run_id, after_sequence=after)
+        return Run.of_stream(self.agents.WatchRun(request, timeout=PATIENCE), on_event, after)
 
     @property
     def log(self):
