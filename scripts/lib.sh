@@ -50,6 +50,15 @@ need_program() {
   command -v "$1" >/dev/null || need_conda "$2"
 }
 
+# need_npm FOLDER: installs the packages of FOLDER's lock file, and puts their programs on PATH.
+need_npm() {
+  need_program npm nodejs=24
+  if [[ ! $1/node_modules/.package-lock.json -nt $1/package-lock.json ]]; then
+    npm ci --prefix "$1" --ignore-scripts --no-audit --no-fund >&2
+  fi
+  PATH=$ROOT/$1/node_modules/.bin:$PATH
+}
+
 # python_stubs FOLDER: compiles proto/ into FOLDER/tenon/v1. Call need_python first.
 python_stubs() {
   mkdir -p "$1"
