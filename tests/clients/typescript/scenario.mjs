@@ -69,7 +69,18 @@ function describe(end) {
   const { type, runId, attempts, text, output, id, guardrail, reason } = end;
   const approvals = end.approvals?.map((call) => call.name);
   const questions = end.questions?.map((question) => question.text);
-  return { type, run_id: runId, attempts, text, output, id, approvals, questions, guardrail, reason };
+  return {
+    type,
+    run_id: runId,
+    attempts,
+    text,
+    output,
+    id,
+    approvals,
+    questions,
+    guardrail,
+    reason,
+  };
 }
 
 function describeError(error) {
