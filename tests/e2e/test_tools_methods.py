@@ -9,6 +9,8 @@ import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
+from google.protobuf import descriptor_pb2
+from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 
 from tests.e2e.tools import offered, use, value
 from tests.e2e.tools.depot import PROTO, Depot, descriptor_set
@@ -169,6 +171,39 @@ def test_check_explains_a_method_that_cannot_be_a_tool(
     done = cli("check", "-c", write_config(config, tmp_path))
     assert done.returncode == 2
     assert message in done.stdout + done.stderr
+
+
+class OneFileAtATime(reflection_pb2_grpc.ServerReflectionServicer):
+    """Sends no import unasked, and lacks one altogether."""
+
+    def __init__(self, syntax="proto3"):
+        self.types = descriptor_pb2.FileDescriptorSet.FromString(descriptor_set()).file[-1]
+        self.types.syntax = syntax
+        self.main = descriptor_pb2.FileDescriptorProto(
+            name="main.proto",
+            package="depot.v1",
+            dependency=["options.proto", self.types.name],
+            service=[self.types.service.pop()],
+        )
+
+    def ServerReflectionInfo(self, requests, context):
+        for request in requests:
+            answer = {"error_response": {"error_code": 5}}
+            if request.file_by_filename != "options.proto":
+                file = self.main if request.file_containing_symbol else self.types
+                files = {"file_descriptor_proto": [file.SerializeToString()]}
+                answer = {"file_descriptor_response": files}
+            yield reflection_pb2.ServerReflectionResponse(**answer)
+
+
+def test_imports_are_asked_for_by_name_and_an_unused_one_may_be_missing(agent, model, depot):
+    daemon = agent(tools=[depot.start(reflect=OneFileAtATime()).source("Find")])
+    assert value(use(daemon, model, "Find", {"label": "tea"}))["label"] == "tea"
+
+
+def test_a_file_that_uses_editions_is_named(agent, depot):
+    details = agent(tools=[depot.start(OneFileAtATime("editions")).source("Find")]).run().details
+    assert "depot.proto" in details and "editions" in details
 
 
 def test_the_wrong_kind_of_server_is_explained(agent, depot):

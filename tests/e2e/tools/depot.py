@@ -8,7 +8,7 @@ from pathlib import Path
 
 import grpc
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
-from grpc_reflection.v1alpha import reflection
+from grpc_reflection.v1alpha import reflection, reflection_pb2_grpc
 
 from tests.support.protos import run_protoc
 from tests.support.waiting import Record
@@ -51,14 +51,17 @@ class Depot:
         return {"grpc": self.address, "methods": entries} | fields
 
     def start(self, reflect=True, credentials=None):
+        """`reflect` is whether to serve reflection, or another servicer to do it."""
         self._server = grpc.server(futures.ThreadPoolExecutor(8))
         service = self._pool.FindServiceByName("depot.v1.Depot")
         handlers = {method.name: self._handler(method) for method in service.methods}
         self._server.add_generic_rpc_handlers(
             [grpc.method_handlers_generic_handler(service.full_name, handlers)]
         )
-        if reflect:
+        if reflect is True:
             reflection.enable_server_reflection([service.full_name], self._server, self._pool)
+        elif reflect:
+            reflection_pb2_grpc.add_ServerReflectionServicer_to_server(reflect, self._server)
         if credentials:
             self.address = f"127.0.0.1:{self._server.add_secure_port('127.0.0.1:0', credentials)}"
         else:

@@ -160,7 +160,8 @@ class _Handler(http.server.BaseHTTPRequestHandler):
         self.wfile.write(json.dumps(message).encode())
 
     def _event(self, message):
-        self.wfile.write(f"id: 1\ndata:\n\nevent: message\ndata: {json.dumps(message)}\n\n".encode())
+        self.wfile.write(b"id: 1\ndata:\n\n")  # An empty event, as resumable servers send first.
+        self.wfile.write(f"event: message\ndata: {json.dumps(message)}\n\n".encode())
 
 
 def main():
