@@ -40,6 +40,11 @@ void Job::OnSignal(Keeper::Signal signal) {
 
 void Job::Steer(std::string text) {
   if (text.empty()) return Ignore("the message is empty");
+  constexpr size_t kMaxSteeringBytes = size_t{16} << 20;
+  // What a message costs beyond its text, so that many short ones are bounded too.
+  constexpr size_t kOverheadBytes = 1024;
+  steering_bytes_ += text.size() + kOverheadBytes;
+  if (steering_bytes_ > kMaxSteeringBytes) return Ignore("the run's limit of 16 MiB of steering is reached");
   Tell(fact::Steer{std::move(text)});
 }
 

@@ -105,6 +105,7 @@ class Job : public Operation, private RunObserver, private Driver::Dispatch {
   std::optional<Memory> memory_;
   // What happened before the run began.
   std::vector<Fact> early_facts_;
+  size_t steering_bytes_ = 0;
   // A store write is under way whose result decides how to stop; `stop_` then waits for it.
   bool registering_ = false;
   absl::Status stop_;

@@ -69,9 +69,22 @@ void Journal::Begin(std::string fingerprint, const v1::RunState& first,
   store::NewRun record = Record();
   record.fingerprint = std::move(fingerprint);
   if (durable_) record.change.journal.push_back(Entry(first, {}));
+  Create(std::move(record), std::chrono::milliseconds(10), std::move(done));
+}
+
+// A caller who cancels a run and prompts again at once may get here before that run has let go of
+// the conversation, so a held one is tried for a little over a second.
+void Journal::Create(store::NewRun record, Duration pause, store::Done<store::Created> done) {
+  store::NewRun copy = record;
   write_ = keeper_.store().Create(
-      loop_, std::move(record),
-      [this, done = std::move(done)](absl::StatusOr<store::Created> created) mutable {
+      loop_, std::move(copy),
+      [this, record = std::move(record), pause, done = std::move(done)](absl::StatusOr<store::Created> created) mutable {
+        if (absl::IsFailedPrecondition(created.status()) && pause < std::chrono::seconds(1)) {
+          write_ = loop_.After(pause, [this, record = std::move(record), pause, done = std::move(done)]() mutable {
+            Create(std::move(record), 2 * pause, std::move(done));
+          });
+          return;
+        }
         if (created.ok() && created->lease) Hold(*created->lease);
         done(std::move(created));
       });

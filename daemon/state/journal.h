@@ -65,6 +65,7 @@ class Journal {
   void Hold(store::Lease lease);
   store::NewRun Record() const;
   store::Entry Entry(const v1::RunState& state, std::span<const v1::RunEvent> events);
+  void Create(store::NewRun record, Duration pause, store::Done<store::Created> done);
   void Commit(store::Change change, int tries, Callback<absl::Status> done);
 
   Loop& loop_;

@@ -42,7 +42,8 @@ def test_config_examples_pass_check(example, cli, tmp_path):
     for name in re.findall(r"file:([\w.]+)", example):
         (tmp_path / name).write_text("type: string\n")
     (tmp_path / "replies.yaml").write_text("- text: Hello.\n")
-    (tmp_path / "refund").touch(0o755)
+    for name in re.findall(r" \./([\w.-]+)", example):
+        (tmp_path / name).touch(0o755)
     variables = re.findall(r"\$\{?([A-Z_]+)|_env: ([A-Z_]+)", example)
     env = {"".join(name): "value" for name in variables if "URL" not in "".join(name)}
 
