@@ -87,6 +87,7 @@ absl::StatusOr<ToolBinding> Resources::Bind(const v1::ToolSource& entry, bool tr
 }
 
 absl::StatusOr<ToolBinding> Resources::BindAgent(const v1::ToolSource& entry) const {
+  TENON_RETURN_IF_ERROR(CheckAgentEntry(entry));
   ToolDefinition tool{.name = entry.name().empty() ? entry.agent() : entry.name(),
                       .description = entry.description(),
                       // The agent's own time-outs apply, unless the entry has one.

@@ -71,6 +71,10 @@ absl::Status CheckSettings(const v1::ToolSource& config) {
 
 }  // namespace
 
+absl::Status CheckAgentEntry(const v1::ToolSource& config) {
+  return CheckKeys(config, {"an `agent` tool", "agent description input_schema", nullptr});
+}
+
 absl::StatusOr<std::shared_ptr<ToolSource>> MakeToolSource(const v1::ToolSource& config,
                                                            const std::filesystem::path& base) {
   TENON_ASSIGN_OR_RETURN(const Transport transport, TransportOf(config));

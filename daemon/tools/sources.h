@@ -14,6 +14,9 @@ namespace tenon {
 absl::StatusOr<std::shared_ptr<ToolSource>> MakeToolSource(const v1::ToolSource& config,
                                                            const std::filesystem::path& base);
 
+// InvalidArgument if an `agent` entry has a key that does not apply to it.
+absl::Status CheckAgentEntry(const v1::ToolSource& config);
+
 // A tool that an application declared. InvalidArgument names the tool and what is wrong with it.
 absl::StatusOr<ToolDefinition> DefineTool(const v1::Tool& tool);
 

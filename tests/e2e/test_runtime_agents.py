@@ -82,6 +82,7 @@ def test_a_request_cannot_run_a_command_read_a_file_or_dial(model, daemon, defin
             define(tools=[{"mcp": {"url": f"http://{address}/mcp"}}]),
             define(tools=[{"grpc": address}]),
             define(tools=[{"use": "depot", "types": {"proto": str(secret)}}]),
+            define(tools=[{"agent": "main", "tls": {"ca_file": str(secret)}}]),
             define(guardrails=[{"stage": "GUARDRAIL_STAGE_INPUT", "grpc": address}]),
             define(retrieval=[{"grpc": address}]),
             define(provider=f"http://{address}"),
