@@ -19,10 +19,8 @@ class _Generator(GenerateJsonSchema):
         return {"type": "string", "pattern": r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?$"}
 
     def decimal_schema(self, schema: Any) -> JsonSchemaValue:
-        either = super().decimal_schema(schema)
         # pydantic reads a JSON number through a float, and only a string digit for digit.
-        text = {"type": "string", "pattern": r"^-?\d+(\.\d+)?$"}
-        return text if "anyOf" in either else either
+        return {"type": "string", "pattern": r"^-?\d+(\.\d+)?$"}
 
 
 def schema_json(adapter: pydantic.TypeAdapter[Any]) -> str:
