@@ -4,6 +4,7 @@
 
 #include "daemon/cli/console.h"
 #include "daemon/cli/open_config.h"
+#include "daemon/cli/remote.h"
 #include "daemon/config/scalar.h"
 
 namespace tenon::cli {
@@ -16,10 +17,11 @@ Exit Call(const CallArguments& arguments, v1::RunRequest request) {
     deadline = std::chrono::steady_clock::now() + *timeout;
   }
   RunPrinter printer(arguments.events);
-  if (!arguments.connect.empty()) {
-    RunRemotely(arguments.connect, request, deadline, printer);
-  } else if (const std::optional<OpenedConfig> opened =
-                 OpenConfig(arguments.config, Workers::kOne)) {
+  if (arguments.config.empty()) {
+    const absl::StatusOr<Remote> remote = Remote::Open(arguments.connect);
+    if (!remote.ok()) return Fail(Exit::kUsage, remote.status());
+    RunRemotely(*remote, request, deadline, printer);
+  } else if (const std::optional<OpenedConfig> opened = OpenConfig(arguments.config)) {
     RunLocally(*opened->engine, std::move(request), deadline, printer);
   } else {
     return Exit::kUsage;

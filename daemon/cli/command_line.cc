@@ -35,16 +35,39 @@ CLI::Option* AddConfig(CLI::App& app, std::string& config) {
   return app.add_option("-c,--config", config, "The config file")->type_name("FILE");
 }
 
-void AddCallOptions(CLI::App& app, CallArguments& call) {
-  CLI::Option* config =
-      AddConfig(app, call.config)->description("Run in this process, with this config file");
-  app.add_option("--connect", call.connect, "Run in the daemon at unix:PATH or HOST:PORT")
-      ->type_name("ADDR")
-      ->excludes(config);
-  app.parse_complete_callback([&call] {
-    if (call.config.empty() && call.connect.empty())
+// Returns --connect, and the options that go with it.
+std::vector<CLI::Option*> AddConnect(CLI::App& app, ConnectArguments& connect) {
+  const auto add = [&app](const char* name, std::string& value, const char* type,
+                          const char* help) {
+    return app.add_option(name, value, help)->type_name(type)->group("Connection");
+  };
+  std::vector<CLI::Option*> options = {
+      add("--connect", connect.address, "ADDR", "Use the daemon at unix:PATH or HOST:PORT"),
+      add("--token-file", connect.token_file, "FILE", "Send the first bearer token of this file"),
+      app.add_flag("--tls", connect.tls, "Use TLS; the options below imply it")
+          ->group("Connection"),
+      add("--ca-file", connect.ca_file, "FILE", "Trust this authority, not the system's"),
+      add("--server-name", connect.server_name, "NAME", "The name in the daemon's certificate"),
+      add("--cert-file", connect.cert_file, "FILE", "Present this client certificate")};
+  CLI::Option* key = add("--key-file", connect.key_file, "FILE", "The client certificate's key");
+  options.back()->needs(key->needs(options.back()));
+  return options;
+}
+
+// For a command that works either in this process or in a daemon.
+void AddConfigOrConnect(CLI::App& app, std::string& config, ConnectArguments& connect) {
+  CLI::Option* file =
+      AddConfig(app, config)->description("Work in this process, with this config file");
+  for (CLI::Option* option : AddConnect(app, connect)) option->excludes(file);
+  app.parse_complete_callback([&] {
+    if (config.empty() && connect.address.empty()) {
       throw CLI::RequiredError("-c FILE or --connect ADDR");
+    }
   });
+}
+
+void AddCallOptions(CLI::App& app, CallArguments& call) {
+  AddConfigOrConnect(app, call.config, call.connect);
   app.add_flag("--events", call.events, "Print every event, as one line of JSON");
   app.add_option("--timeout", call.timeout, "Give up after this long, such as 30s or 5m")
       ->type_name("TIME");
@@ -58,6 +81,19 @@ void AddServe(CLI::App& parent, Action& action) {
   app.add_option("--listen", serve.listen,
                  "unix:PATH or HOST:PORT, instead of the config's `listen`")
       ->type_name("ADDR");
+  app.add_option("--metrics", serve.metrics, "Serve /metrics, /livez and /readyz over HTTP here")
+      ->type_name("HOST:PORT");
+}
+
+void AddHealth(CLI::App& parent, Action& action) {
+  auto [app, health] = AddCommand(parent, action, Health, "health",
+                                  "Ask a daemon whether it takes runs; exit with 0 if it does",
+                                  "  tenon health --connect unix:/run/tenon.sock\n"
+                                  "  tenon health --connect 127.0.0.1:7411 --live");
+  app.add_flag("--live", health.live, "Ask only whether it is up, as it is while it drains");
+  app.add_option("--timeout", health.timeout, "Give up after this long; default 5s")
+      ->type_name("TIME");
+  AddConnect(app, health.connect);
 }
 
 void AddRun(CLI::App& parent, Action& action) {
@@ -110,7 +146,7 @@ void AddIndex(CLI::App& parent, Action& action) {
       AddCommand(parent, action, Index, "index", "Add text and Markdown files to a collection",
                  "  tenon index -c tenon.yaml handbook docs/ notes.txt --tenant acme\n"
                  "  tenon index -c tenon.yaml handbook --delete docs/old.md");
-  AddConfig(app, index.config)->required();
+  AddConfigOrConnect(app, index.config, index.connect);
   app.add_option("collection", index.collection, "A name from the config's `collections`")
       ->type_name("NAME")
       ->required();
@@ -125,6 +161,12 @@ void AddCheck(CLI::App& parent, Action& action) {
       AddCommand(parent, action, Check, "check", "List every error in a config file",
                  "  tenon check -c tenon.yaml");
   AddConfig(app, config)->required();
+}
+
+void AddConfigSchema(CLI::App& parent, Action& action) {
+  parent.add_subcommand("config-schema", "Print the JSON Schema of config files, for editors")
+      ->footer("Examples:\n  tenon config-schema > tenon.schema.json")
+      ->callback([&action] { action = ConfigSchema; });
 }
 
 void AddSchemaOptions(Command<SchemaArguments> command) {
@@ -195,7 +237,8 @@ Exit Main(int argc, char** argv) {
       "Exit status: 0 success, 1 failed run or invalid value, 2 bad usage, config or schema,\n"
       "3 waiting for a person, 4 blocked by a guardrail.");
   Action action;
-  for (const auto add : {AddServe, AddRun, AddResume, AddIndex, AddCheck, AddSchema})
+  for (const auto add :
+       {AddServe, AddRun, AddResume, AddIndex, AddHealth, AddCheck, AddConfigSchema, AddSchema})
     add(app, action);
   try {
     app.parse(argc, argv);

@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-// The commands of the `tenon` program. Each is in the file of its name; `resume` is in run.cc.
+// The commands of the `tenon` program. Each is in the file of its name; `resume` is in run.cc, and
+// `config-schema` in check.cc.
 namespace tenon::cli {
 
 enum class Exit : uint8_t {
@@ -21,13 +22,33 @@ enum class Exit : uint8_t {
 struct ServeArguments {
   std::string config;
   std::string listen;
+  std::string metrics;
 };
 Exit Serve(const ServeArguments& arguments);
+
+// How to reach a daemon. Any of the TLS options turns TLS on.
+struct ConnectArguments {
+  // Empty for the default socket.
+  std::string address;
+  std::string token_file;
+  bool tls = false;
+  std::string ca_file;
+  std::string cert_file;
+  std::string key_file;
+  std::string server_name;
+};
+
+struct HealthArguments {
+  ConnectArguments connect;
+  std::string timeout = "5s";
+  bool live = false;
+};
+Exit Health(const HealthArguments& arguments);
 
 // Where a run takes place, and how it is shown. Exactly one of `config` and `connect` is set.
 struct CallArguments {
   std::string config;
-  std::string connect;
+  ConnectArguments connect;
   std::string timeout;
   bool events = false;
 };
@@ -56,8 +77,10 @@ struct ResumeArguments {
 };
 Exit Resume(const ResumeArguments& arguments);
 
+// Exactly one of `config` and `connect` is set.
 struct IndexArguments {
   std::string config;
+  ConnectArguments connect;
   std::string collection;
   std::string tenant;
   // With `remove`, the ids of documents.
@@ -67,6 +90,7 @@ struct IndexArguments {
 Exit Index(const IndexArguments& arguments);
 
 Exit Check(const std::string& config);
+Exit ConfigSchema();
 
 struct SchemaArguments {
   std::string file;

@@ -1,10 +1,11 @@
+#include "daemon/cli/index.h"
+
 #include <unistd.h>
 
 #include <cstdio>
 #include <future>
 
 #include "daemon/catalog/catalog.h"
-#include "daemon/cli/commands.h"
 #include "daemon/cli/console.h"
 #include "daemon/cli/open_config.h"
 #include "daemon/retrieval/files.h"
@@ -38,42 +39,69 @@ void ShowProgress(const v1::IndexProgress& progress) {
                               " passages"));
 }
 
-absl::StatusOr<std::string> Put(const OpenedConfig& opened, const CollectionScope& scope,
-                                const std::vector<std::string>& names) {
+class LocalIndex : public IndexTarget {
+ public:
+  LocalIndex(OpenedConfig opened, const IndexArguments& arguments)
+      : opened_(std::move(opened)), scope_{arguments.collection, arguments.tenant} {}
+
+  std::filesystem::path base() const override { return opened_.loaded.base; }
+
+  absl::StatusOr<v1::IndexProgress> Put(std::vector<v1::Document> documents,
+                                        Progress progress) override {
+    return Await<v1::IndexProgress>(*opened_.engine, [&](Loop& loop, auto done) {
+      return collections().Put(loop, scope_, std::move(documents), progress, std::move(done));
+    });
+  }
+
+  absl::StatusOr<int64_t> Delete(const std::vector<std::string>& ids) override {
+    return Await<int64_t>(*opened_.engine, [&](Loop& loop, auto done) {
+      return collections().Delete(loop, scope_, ids, std::move(done));
+    });
+  }
+
+ private:
+  Collections& collections() const { return *opened_.engine->catalog()->collections(); }
+
+  const OpenedConfig opened_;
+  const CollectionScope scope_;
+};
+
+absl::StatusOr<std::string> Put(IndexTarget& target, const std::vector<std::string>& names) {
   const std::vector<std::filesystem::path> paths(names.begin(), names.end());
-  auto documents = ReadDocuments(paths, opened.loaded.base);
+  auto documents = ReadDocuments(paths, target.base());
   if (!documents.ok()) return InvalidArgument(documents.status().message());
-  const auto collections = opened.engine->catalog()->collections();
-  const auto total = Await<v1::IndexProgress>(*opened.engine, [&](Loop& loop, auto done) {
-    return collections->Put(loop, scope, *std::move(documents), ShowProgress, std::move(done));
-  });
+  const auto total = target.Put(*std::move(documents), ShowProgress);
   DrawOnTerminal("");
   if (!total.ok()) return total.status();
   return absl::StrCat("indexed ", total->documents(), " documents (", total->documents_unchanged(),
                       " unchanged), ", total->chunks(), " passages");
 }
 
-absl::StatusOr<std::string> Delete(const OpenedConfig& opened, const CollectionScope& scope,
-                                   const std::vector<std::string>& ids) {
-  const auto collections = opened.engine->catalog()->collections();
-  const auto count = Await<int64_t>(*opened.engine, [&](Loop& loop, auto done) {
-    return collections->Delete(loop, scope, ids, std::move(done));
-  });
-  if (!count.ok()) return count.status();
-  return absl::StrCat("deleted ", *count, " of ", ids.size(), " documents");
+absl::StatusOr<std::string> Delete(IndexTarget& target, const std::vector<std::string>& ids) {
+  TENON_ASSIGN_OR_RETURN(const int64_t count, target.Delete(ids));
+  return absl::StrCat("deleted ", count, " of ", ids.size(), " documents");
+}
+
+Exit Change(IndexTarget& target, const IndexArguments& arguments) {
+  const absl::StatusOr<std::string> summary =
+      (arguments.remove ? Delete : Put)(target, arguments.paths);
+  if (summary.ok()) return Print(*summary + "\n") ? Exit::kOk : Exit::kFailed;
+  const bool misuse =
+      absl::IsInvalidArgument(summary.status()) || absl::IsNotFound(summary.status());
+  return Fail(misuse ? Exit::kUsage : Exit::kFailed, summary.status());
 }
 
 }  // namespace
 
 Exit Index(const IndexArguments& arguments) {
-  const std::optional<OpenedConfig> opened = OpenConfig(arguments.config, Workers::kOne);
+  if (arguments.config.empty()) {
+    const absl::StatusOr<std::unique_ptr<IndexTarget>> remote = OpenRemoteIndex(arguments);
+    return remote.ok() ? Change(**remote, arguments) : Fail(Exit::kUsage, remote.status());
+  }
+  std::optional<OpenedConfig> opened = OpenConfig(arguments.config);
   if (!opened) return Exit::kUsage;
-  const absl::StatusOr<std::string> summary = (arguments.remove ? Delete : Put)(
-      *opened, {arguments.collection, arguments.tenant}, arguments.paths);
-  if (summary.ok()) return Print(*summary + "\n") ? Exit::kOk : Exit::kFailed;
-  const bool misuse =
-      absl::IsInvalidArgument(summary.status()) || absl::IsNotFound(summary.status());
-  return Fail(misuse ? Exit::kUsage : Exit::kFailed, summary.status());
+  LocalIndex local(*std::move(opened), arguments);
+  return Change(local, arguments);
 }
 
 }  // namespace tenon::cli

@@ -1,28 +1,40 @@
 #include "daemon/cli/open_config.h"
 
-#include <vector>
-
 #include "daemon/cli/console.h"
-#include "daemon/server/address.h"
-#include "runtime/base/text.h"
 
 namespace tenon::cli {
+namespace {
 
-std::optional<OpenedConfig> OpenConfig(const std::string& file, Workers workers) {
+// `daemon` is null for a command that serves no one.
+std::optional<OpenedConfig> Open(const std::string& file, const AddressFlags* daemon) {
   config::Report report;
   if (std::optional<config::Loaded> loaded = config::Load(file, report)) {
-    if (workers == Workers::kOne) loaded->config.set_workers(1);
-    if (const std::string& listen = loaded->config.listen(); !listen.empty()) {
-      const absl::Status parsed = ListenAddress::Parse(listen).status();
-      if (!parsed.ok()) report.AddAt({"listen"}, Std(parsed.message()));
-    }
+    OpenedConfig opened{*std::move(loaded)};
+    auto& [config, base] = opened.loaded;
     std::vector<ConfigProblem> problems;
-    std::unique_ptr<Engine> engine = Engine::Create(loaded->config, loaded->base, problems);
-    for (const ConfigProblem& problem : problems) report.AddAt(problem.path, problem.message);
-    if (engine && report.ok()) return OpenedConfig{*std::move(loaded), std::move(engine)};
+    if (daemon != nullptr) {
+      opened.server = ServerSettings::Read(config, base, *daemon, ProblemSink(problems));
+    } else {
+      config.set_workers(1);
+    }
+    opened.engine = Engine::Create(config, base, problems);
+    AddFaults(problems, report);
+    if (opened.engine && report.ok()) return opened;
   }
   SayFaults(report);
   return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<OpenedConfig> OpenConfig(const std::string& file) { return Open(file, nullptr); }
+
+std::optional<OpenedConfig> OpenDaemonConfig(const std::string& file, const AddressFlags& flags) {
+  return Open(file, &flags);
+}
+
+void AddFaults(const std::vector<ConfigProblem>& problems, config::Report& report) {
+  for (const ConfigProblem& problem : problems) report.AddAt(problem.path, problem.message);
 }
 
 void SayFaults(const config::Report& report) {

@@ -1,7 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <optional>
 #include <thread>
+
+#include "runtime/base/time.h"
 
 namespace tenon::cli {
 
@@ -18,6 +22,21 @@ class OnStopSignal {
 
  private:
   std::jthread watcher_;
+};
+
+// What signals ask of the daemon. SIGHUP is caught from construction on. A process may make one,
+// and then no OnStopSignal.
+class DaemonSignals {
+ public:
+  enum class Request : uint8_t { kNone, kReload, kStop };
+
+  DaemonSignals();
+
+  // Catches the first SIGINT or SIGTERM too. The same signal again ends the process.
+  void CatchStop();
+
+  // Waits for a request, up to `limit` if that is set. Reloads that pile up count as one.
+  Request Wait(std::optional<Duration> limit);
 };
 
 }  // namespace tenon::cli

@@ -1,7 +1,6 @@
 #include "daemon/config/config.h"
 
 #include <algorithm>
-#include <array>
 
 #include "daemon/config/reader.h"
 #include "providers/yaml/parse.h"
@@ -12,8 +11,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kInterlocutor = "interlocutor";
-
 // A pipe has no folder, so its paths start at the working directory.
 fs::path FolderOf(const fs::path& file) {
   std::error_code ignored;
@@ -22,7 +19,6 @@ fs::path FolderOf(const fs::path& file) {
 }
 
 void ReadInterlocutor(const yaml::Entry& entry, Reader& reader, v1::Config& config) {
-  static constexpr std::array<Rename, 2> kRenames = {{{"id", "name"}, {"instructions", "prompt"}}};
   const yaml::Node* name = entry.value.Find("name");
   const std::string id = name != nullptr && name->is_scalar() ? name->text : "assistant";
   const Place place{{"agents", id}, entry.key, entry.mark};
@@ -31,7 +27,7 @@ void ReadInterlocutor(const yaml::Entry& entry, Reader& reader, v1::Config& conf
     return;
   }
   reader.report().Visit(place);
-  reader.ReadMessage(entry.value, place, (*config.mutable_agents())[id], kRenames);
+  reader.ReadMessage(entry.value, place, (*config.mutable_agents())[id], kInterlocutorKeys);
 }
 
 }  // namespace

@@ -1,10 +1,13 @@
 #include "daemon/config/keys.h"
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "daemon/system/words.h"
 #include "runtime/base/text.h"
+#include "tenon/v1/tool.pb.h"
 
 namespace tenon::config {
 namespace {
@@ -44,6 +47,36 @@ const pb::FieldDescriptor* FindMeant(const pb::Descriptor& type, std::string_vie
 }  // namespace
 
 bool HoldsJson(const pb::FieldDescriptor& field) { return field.name().ends_with(kJsonSuffix); }
+
+bool IsLoadable(const pb::FieldDescriptor& field) {
+  return field.name() == "instructions" || field.name() == "text";
+}
+
+bool IsVerbatim(const pb::FieldDescriptor& field) {
+  static constexpr auto kNames = std::to_array<std::string_view>(
+      {"description", "message", "pattern", "replacement", "title"});
+  return IsLoadable(field) || std::ranges::find(kNames, field.name()) != kNames.end();
+}
+
+bool NamesVariable(const pb::FieldDescriptor& field) { return field.name().ends_with("_env"); }
+
+bool MustNotBeEmpty(const pb::FieldDescriptor& field) {
+  return field.name() == "allow" || field.full_name() == "tenon.v1.Config.tokens" ||
+         field.full_name() == "tenon.v1.Token.agents";
+}
+
+std::string_view MainKey(const pb::Descriptor& type, std::string_view text) {
+  if (&type == v1::ToolSource::descriptor()) return "use";
+  if (&type == v1::GrpcMethod::descriptor()) return "method";
+  if (&type == v1::ProtobufFiles::descriptor()) {
+    return text.ends_with(".proto") ? "proto" : "descriptor_set";
+  }
+  if (&type == v1::McpServer::descriptor()) {
+    const std::string expanded = ExpandVariables(text).value_or("");
+    return expanded.starts_with("http://") || expanded.starts_with("https://") ? "url" : "command";
+  }
+  return "";
+}
 
 std::string_view KeyOf(const pb::FieldDescriptor& field, std::span<const Rename> renames) {
   std::string_view name = field.name();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,8 +15,28 @@ struct Rename {
   std::string_view key;
 };
 
+// A top-level key for one agent, and the keys that differ under it.
+inline constexpr std::string_view kInterlocutor = "interlocutor";
+inline constexpr std::array<Rename, 2> kInterlocutorKeys = {
+    {{"id", "name"}, {"instructions", "prompt"}}};
+
 // Whether the field holds JSON text, which the file writes as plain YAML.
 bool HoldsJson(const google::protobuf::FieldDescriptor& field);
+
+// Text that `file:` or `exec:` may supply.
+bool IsLoadable(const google::protobuf::FieldDescriptor& field);
+
+// Text in which a dollar sign is just that.
+bool IsVerbatim(const google::protobuf::FieldDescriptor& field);
+
+// The name of an environment variable.
+bool NamesVariable(const google::protobuf::FieldDescriptor& field);
+
+// A list of what is allowed. Without entries it would allow everything, which no one means by `[]`.
+bool MustNotBeEmpty(const google::protobuf::FieldDescriptor& field);
+
+// The key that a bare string stands for where a message is expected; empty if there is none.
+std::string_view MainKey(const google::protobuf::Descriptor& type, std::string_view text);
 
 // The field's name, without `_json`.
 std::string_view KeyOf(const google::protobuf::FieldDescriptor& field,

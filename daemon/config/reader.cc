@@ -1,7 +1,6 @@
 #include "daemon/config/reader.h"
 
 #include <algorithm>
-#include <array>
 #include <optional>
 #include <vector>
 
@@ -17,38 +16,12 @@ namespace {
 
 namespace pb = google::protobuf;
 
-// Text that `file:` or `exec:` may supply.
-bool IsLoadable(const pb::FieldDescriptor& field) {
-  return field.name() == "instructions" || field.name() == "text";
-}
-
-// Text in which a dollar sign is just that.
-bool IsVerbatim(const pb::FieldDescriptor& field) {
-  static constexpr auto kNames = std::to_array<std::string_view>(
-      {"description", "message", "pattern", "replacement", "title"});
-  return IsLoadable(field) || std::ranges::find(kNames, field.name()) != kNames.end();
-}
-
 // The message does not quote the text, which may be a key that was pasted in.
 absl::Status CheckVariableName(std::string_view text) {
   const auto is_word = [](char letter) { return letter == '_' || absl::ascii_isalnum(letter); };
   if (!text.empty() && std::ranges::all_of(text, is_word)) return absl::OkStatus();
   return InvalidArgument("expected the name of an environment variable, such as MY_KEY, ",
                          text.starts_with('$') ? "without the $" : "not its value");
-}
-
-// The key that a bare string stands for where a message is expected; empty if there is none.
-std::string_view MainKey(const pb::Descriptor& type, std::string_view text) {
-  if (&type == v1::ToolSource::descriptor()) return "use";
-  if (&type == v1::GrpcMethod::descriptor()) return "method";
-  if (&type == v1::ProtobufFiles::descriptor()) {
-    return text.ends_with(".proto") ? "proto" : "descriptor_set";
-  }
-  if (&type == v1::McpServer::descriptor()) {
-    const std::string expanded = ExpandVariables(text).value_or("");
-    return expanded.starts_with("http://") || expanded.starts_with("https://") ? "url" : "command";
-  }
-  return "";
 }
 
 // Like Node::Describe, but it quotes no string, since a misplaced one may hold a secret.
@@ -130,8 +103,8 @@ void Reader::ReadField(const yaml::Node& node, const Place& place, const Field& 
     return report_.Add(place,
                        "expected a list, as [a, b] or lines that start with \"- \"" + Found(node));
   }
-  if (node.items.empty() && field.name() == "allow") {
-    return report_.Add(place, "expected at least one name (to allow all, leave the key out)");
+  if (node.items.empty() && MustNotBeEmpty(field)) {
+    return report_.Add(place, "expected at least one entry (to allow all, leave the key out)");
   }
   for (size_t i = 0; i < node.items.size(); ++i) {
     const Place item = place.Item(i, node.items[i]);
@@ -201,7 +174,7 @@ absl::Status Reader::ReadScalar(const yaml::Node& node, const Field& field,
     return InvalidArgument("has no value; give one, or remove it");
   } else if (!node.is_scalar()) {
     return InvalidArgument("expected one value", Found(node), "; if it is text, put it in quotes");
-  } else if (field.name().ends_with("_env")) {
+  } else if (NamesVariable(field)) {
     TENON_RETURN_IF_ERROR(CheckVariableName(text));
   } else if (!IsVerbatim(field)) {
     TENON_ASSIGN_OR_RETURN(text, ExpandVariables(node.text));

@@ -32,7 +32,7 @@ uint32_t TakeByteUnit(absl::string_view& text) {
 template <typename Integer>
 absl::StatusOr<Integer> ParseInteger(absl::string_view text, const Field& field) {
   using Limits = std::numeric_limits<Integer>;
-  const bool bytes = field.name().ends_with("_bytes");
+  const bool bytes = CountsBytes(field);
   const uint32_t unit = bytes ? TakeByteUnit(text) : 1;
   Integer value = 0;
   if (!absl::SimpleAtoi(text, &value) || __builtin_mul_overflow(value, unit, &value)) {
@@ -41,8 +41,7 @@ absl::StatusOr<Integer> ParseInteger(absl::string_view text, const Field& field)
   }
   if (value != 0 && text[0] == '0')
     return InvalidArgument("expected a number without a leading zero");
-  // Without presence, zero means the default, which is never what a written 0 asks for.
-  if (value == 0 && !field.has_presence() && !field.is_repeated()) {
+  if (value == 0 && !MayBeZero(field)) {
     return InvalidArgument("expected at least 1 (for the default, leave the key out)");
   }
   return value;
@@ -60,14 +59,12 @@ absl::StatusOr<bool> ParseBool(const std::string& text) {
   return InvalidArgument("expected true or false");
 }
 
-// A value goes by its name in lower case, without the prefix that it shares with X_UNSPECIFIED.
 absl::StatusOr<int> ParseEnum(const std::string& text, const pb::EnumDescriptor& type) {
-  const absl::string_view prefix = absl::StripSuffix(type.value(0)->name(), "UNSPECIFIED");
   const std::string word = absl::StrReplaceAll(absl::AsciiStrToLower(text), {{"-", "_"}});
   std::string names;
   for (int i = 1; i < type.value_count(); ++i) {
     const pb::EnumValueDescriptor& value = *type.value(i);
-    const std::string name = absl::AsciiStrToLower(absl::StripPrefix(value.name(), prefix));
+    const std::string name = ShortName(value);
     if (word == name || text == value.name()) return value.number();
     absl::StrAppend(&names, i == 1 ? "" : (i + 1 == type.value_count() ? " or " : ", "), name);
   }
@@ -78,6 +75,16 @@ template <typename T>
 using Setter = void (pb::Reflection::*)(pb::Message*, const Field*, T) const;
 
 }  // namespace
+
+bool CountsBytes(const Field& field) { return field.name().ends_with("_bytes"); }
+
+// Without presence, zero means the default, which is never what a written 0 asks for.
+bool MayBeZero(const Field& field) { return field.has_presence() || field.is_repeated(); }
+
+std::string ShortName(const pb::EnumValueDescriptor& value) {
+  const absl::string_view prefix = absl::StripSuffix(value.type()->value(0)->name(), "UNSPECIFIED");
+  return absl::AsciiStrToLower(absl::StripPrefix(value.name(), prefix));
+}
 
 absl::StatusOr<Duration> ParseDuration(std::string_view text) {
   constexpr absl::Duration kLongest = absl::Hours(24 * 3650);

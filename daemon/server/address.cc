@@ -12,7 +12,6 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
-#include "daemon/server/server.h"
 #include "runtime/base/status.h"
 
 namespace tenon {

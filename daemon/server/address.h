@@ -22,6 +22,9 @@ struct ListenAddress {
   int port = 0;
 };
 
+// A Unix socket in a folder of the current user's.
+std::string DefaultAddress();
+
 // Gets a socket's path ready: makes its folder, and refuses a path that is in use or is no socket.
 absl::Status PrepareSocket(const std::string& path);
 

@@ -1,10 +1,45 @@
 #include "daemon/server/front_desk.h"
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "daemon/server/tokens.h"
 #include "providers/io/loop.h"
+#include "runtime/base/text.h"
 
 namespace tenon {
+namespace {
 
-absl::StatusOr<Caller> FrontDesk::Identify(const Context&) const { return Caller(); }
+constexpr char kAuthorization[] = "authorization";
+
+}  // namespace
+
+void FrontDesk::Require(std::shared_ptr<const Tokens> tokens) {
+  const std::lock_guard lock(mutex_);
+  tokens_ = std::move(tokens);
+}
+
+std::shared_ptr<const Tokens> FrontDesk::tokens() const {
+  const std::lock_guard lock(mutex_);
+  return tokens_;
+}
+
+absl::StatusOr<Caller> FrontDesk::Identify(const Context& context) const {
+  constexpr absl::string_view kScheme = "Bearer ";
+  const std::shared_ptr<const Tokens> known = tokens();
+  if (!known) return Caller();
+  const auto [first, last] = context.client_metadata().equal_range(kAuthorization);
+  const absl::string_view header =
+      std::distance(first, last) == 1
+          ? absl::string_view(first->second.data(), first->second.size())
+          : "";
+  if (!absl::StartsWithIgnoreCase(header, kScheme)) {
+    return absl::UnauthenticatedError("the call needs one `authorization: Bearer TOKEN` header");
+  }
+  const Caller* caller =
+      known->Find(Std(absl::StripAsciiWhitespace(header.substr(kScheme.size()))));
+  if (caller == nullptr) return absl::UnauthenticatedError("the token is not valid");
+  return *caller;
+}
 
 absl::StatusOr<RunOptions> FrontDesk::OptionsOf(const Context& context) const {
   absl::StatusOr<Caller> caller = Identify(context);
@@ -18,7 +53,7 @@ absl::StatusOr<RunOptions> FrontDesk::OptionsOf(const Context& context) const {
     options.deadline = std::chrono::steady_clock::now() + left - margin;
   }
   for (const auto& [key, value] : context.client_metadata()) {
-    if (key == "user-agent") continue;
+    if (key == "user-agent" || (key == kAuthorization && tokens())) continue;
     options.metadata.emplace(std::string(key.data(), key.size()),
                              std::string(value.data(), value.size()));
   }

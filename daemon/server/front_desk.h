@@ -3,6 +3,8 @@
 #include <grpcpp/server_context.h>
 #include <grpcpp/support/server_callback.h>
 
+#include <memory>
+#include <mutex>
 #include <utility>
 
 #include "absl/status/statusor.h"
@@ -10,6 +12,8 @@
 #include "daemon/server/status.h"
 
 namespace tenon {
+
+class Tokens;
 
 // A unary call that has reached a worker.
 struct Errand {
@@ -36,10 +40,13 @@ class FrontDesk {
 
   Engine& engine() const { return engine_; }
 
+  // From now on, every call needs one of these.
+  void Require(std::shared_ptr<const Tokens> tokens);
+
   // What the call's credentials allow; Unauthenticated if it lacks the ones needed.
   absl::StatusOr<Caller> Identify(const Context& context) const;
 
-  // The caller, the deadline and the metadata.
+  // The caller, the deadline and the metadata, without a token of the daemon's.
   absl::StatusOr<RunOptions> OptionsOf(const Context& context) const;
 
   // A unary call whose `handle(caller)` returns its status at once.
@@ -64,7 +71,12 @@ class FrontDesk {
                 absl::AnyInvocable<Pending(Errand)> start, Callback<absl::Status> finish) const;
 
  private:
+  // Null if calls need none.
+  std::shared_ptr<const Tokens> tokens() const;
+
   Engine& engine_;
+  mutable std::mutex mutex_;
+  std::shared_ptr<const Tokens> tokens_;
 };
 
 }  // namespace tenon

@@ -1,6 +1,7 @@
 #include "daemon/server/server.h"
 
-#include <grpcpp/ext/proto_server_reflection_plugin.h>
+#include <grpc/support/log.h>
+#include <grpcpp/generic/async_generic_service.h>
 #include <grpcpp/health_check_service_interface.h>
 #include <grpcpp/impl/service_type.h>
 #include <grpcpp/security/server_credentials.h>
@@ -8,9 +9,12 @@
 #include <grpcpp/server_builder.h>
 #include <sys/stat.h>
 
-#include "daemon/server/address.h"
+#include "daemon/rpc/heartbeat.h"
 #include "daemon/server/front_desk.h"
-#include "daemon/server/services.h"
+#include "daemon/server/reflection.h"
+#include "daemon/server/rotating_tls.h"
+#include "daemon/server/service_list.h"
+#include "daemon/telemetry/log.h"
 #include "runtime/base/status.h"
 
 namespace tenon {
@@ -28,62 +32,89 @@ void Tune(grpc::ServerBuilder& builder) {
   builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
 }
 
+// gRPC aborts right after some of its messages.
+void LogForGrpc(gpr_log_func_args* entry) {
+  using telemetry::Level;
+  telemetry::LogLine(entry->severity == GPR_LOG_SEVERITY_ERROR ? Level::kError : Level::kInfo,
+                     "grpc")
+      .Add("problem", entry->message)
+      .WriteNow();
+}
+
 class GrpcServer : public Server {
  public:
   explicit GrpcServer(Engine& engine) : desk_(engine) {}
 
   ~GrpcServer() override {
     if (server_ == nullptr) return;
+    Drain(Duration::zero());
     server_->GetHealthCheckService()->Shutdown();
-    desk_.engine().Drain(Duration::zero());
     // Long enough for the last events to leave; a caller that does not read them is cut off.
     server_->Shutdown(std::chrono::system_clock::now() + std::chrono::seconds(1));
   }
 
-  absl::Status Listen(ListenAddress address) {
+  absl::Status Listen(ListenAddress address, const Credentials& credentials) {
+    if (credentials.certificate) tls_ = std::make_shared<RotatingTls>(*credentials.certificate);
+    Use(credentials);
     grpc::EnableDefaultHealthCheckService(true);
-    grpc::reflection::InitProtoReflectionServerBuilderPlugin();
     grpc::ServerBuilder builder;
     Tune(builder);
-    for (const auto make : {MakeAgentService, MakeCollectionService, MakeCompletionService,
-                            MakeConversationService, MakeSchemaService}) {
-      builder.RegisterService(services_.emplace_back(make(desk_)).get());
+    for (const ServiceKind& kind : kServices) {
+      builder.RegisterService(services_.emplace_back(kind.make(desk_)).get());
     }
-    builder.AddListeningPort(address.ToString(), grpc::InsecureServerCredentials(), &address.port);
+    builder.RegisterCallbackGenericService(reflection_.get());
+    const std::string wanted = address.ToString();
+    builder.AddListeningPort(wanted, tls_ ? tls_ : grpc::InsecureServerCredentials(),
+                             &address.port);
 
     // The socket must never exist with wider permissions, not even for a moment.
     const mode_t mask = umask(S_IRWXG | S_IRWXO | S_IXUSR);
-    const std::string wanted = address.ToString();
     server_ = builder.BuildAndStart();
     umask(mask);
     if (server_ == nullptr) return InvalidArgument("cannot listen on ", wanted, "; is it in use?");
+    gpr_set_log_function(LogForGrpc);
     address_ = address.ToString();
+    server_->GetHealthCheckService()->SetServingStatus(kLiveness, true);
+    SetReady(true);
     desk_.engine().StartDuties();
     return absl::OkStatus();
   }
 
   const std::string& address() const override { return address_; }
 
+  void Use(const Credentials& credentials) override {
+    if (credentials.certificate) tls_->Use(*credentials.certificate);
+    if (credentials.tokens) desk_.Require(std::make_shared<const Tokens>(*credentials.tokens));
+  }
+
+  void Drain(Duration grace) override {
+    SetReady(false);
+    desk_.engine().Drain(grace);
+  }
+
  private:
-  const FrontDesk desk_;
+  void SetReady(bool ready) {
+    grpc::HealthCheckServiceInterface& health = *server_->GetHealthCheckService();
+    health.SetServingStatus("", ready);
+    for (const ServiceKind& kind : kServices) health.SetServingStatus(kind.name, ready);
+  }
+
+  const std::shared_ptr<void> awake_ = rpc::KeepAwake();
+  FrontDesk desk_;
+  std::shared_ptr<RotatingTls> tls_;
   std::vector<std::unique_ptr<grpc::Service>> services_;
+  const std::unique_ptr<grpc::CallbackGenericService> reflection_ = MakeReflection(desk_);
   std::unique_ptr<grpc::Server> server_;
   std::string address_;
 };
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Server>> Server::Start(Engine& engine, const std::string& listen) {
-  TENON_ASSIGN_OR_RETURN(const ListenAddress address,
-                         ListenAddress::Parse(listen.empty() ? DefaultAddress() : listen));
-  if (!address.is_local()) {
-    return InvalidArgument("refusing to listen on ", listen,
-                           ": an address other than a Unix socket or loopback needs TLS with a "
-                           "token or client certificates");
-  }
-  if (address.is_socket()) TENON_RETURN_IF_ERROR(PrepareSocket(address.path));
+absl::StatusOr<std::unique_ptr<Server>> Server::Start(Engine& engine,
+                                                      const ServerSettings& settings) {
+  if (settings.listen.is_socket()) TENON_RETURN_IF_ERROR(PrepareSocket(settings.listen.path));
   auto server = std::make_unique<GrpcServer>(engine);
-  TENON_RETURN_IF_ERROR(server->Listen(address));
+  TENON_RETURN_IF_ERROR(server->Listen(settings.listen, settings.credentials));
   return server;
 }
 

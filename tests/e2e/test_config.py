@@ -57,7 +57,7 @@ def test_every_fault_is_listed_once_with_its_position(cli, tmp_path, command):
             provider: openai
             modle: m
             tools: [absent]
-        listen: 8080
+        max_runs: 0
         """
     write_config(textwrap.dedent(config), tmp_path)
 
@@ -71,7 +71,7 @@ def test_every_fault_is_listed_once_with_its_position(cli, tmp_path, command):
         ["answer.yaml:3:7", "agents.first.output_schema/properties/n/type"],
         ["tenon.yaml:11:5", "agents.second.modle"],
         ["tenon.yaml:12:13", "agents.second.tools[0]"],
-        ["tenon.yaml:13:1", "listen"],
+        ["tenon.yaml:13:1", "max_runs"],
     ], done.stderr
 
 

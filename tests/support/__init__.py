@@ -22,6 +22,7 @@ rejected one of its requests.
     protos.py       `pb`: every message, enum value and stub of proto/, as in pb.RunRequest
     tool_server.py  a ToolService made of plain functions
     providers/      strict providers; script.py has the replies, request.py what they record
+    operations.py   a daemon's log, metrics, health and reloads, and a collector of its spans
     dialects.py     what each provider accepts as a schema
     needs.py        the corpus and optional programs
 """

@@ -210,11 +210,11 @@ class Daemon:
         """Standard error so far; all of it after `stop`."""
         return "".join(self._lines)
 
-    def wait_for_log(self, text):
-        """Returns the first line of standard error that contains `text`."""
+    def wait_for_log(self, text, count=1):
+        """Returns line number `count`, from 1, of those on standard error that contain `text`."""
 
         def found():
-            return [line for line in self._lines if text in line]
+            return [line for line in self._lines if text in line][count - 1 :]
 
         self._lines.wait_until(lambda: found() or "" in self._lines)
         assert found(), f"tenon ended without printing {text!r}:\n{self.log}"

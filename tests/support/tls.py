@@ -30,21 +30,23 @@ class Authority:
         pem = self._sign(self._name, self._key, x509.BasicConstraints(ca=True, path_length=None))
         (folder / f"{name}.pem").write_bytes(pem)
 
-    def server_context(self, host="127.0.0.1", days_left=1):
+    def issue(self, host="127.0.0.1", days_left=1):
+        """A certificate and its key, as PEM."""
         key = ec.generate_private_key(ec.SECP256R1())
         name = (
             x509.IPAddress(ipaddress.ip_address(host)) if host[0].isdigit() else x509.DNSName(host)
         )
         subject = x509.Name.from_rfc4514_string("CN=server")
-        path = self._folder / "server.pem"
-        path.write_bytes(
-            self._sign(subject, key, x509.SubjectAlternativeName([name]), days_left)
-            + key.private_bytes(
-                serialization.Encoding.PEM,
-                serialization.PrivateFormat.PKCS8,
-                serialization.NoEncryption(),
-            )
+        certificate = self._sign(subject, key, x509.SubjectAlternativeName([name]), days_left)
+        return certificate, key.private_bytes(
+            serialization.Encoding.PEM,
+            serialization.PrivateFormat.PKCS8,
+            serialization.NoEncryption(),
         )
+
+    def server_context(self, host="127.0.0.1", days_left=1):
+        path = self._folder / "server.pem"
+        path.write_bytes(b"".join(self.issue(host, days_left)))
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.load_cert_chain(path)
         return context
