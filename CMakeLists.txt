@@ -9,6 +9,7 @@ include(cmake/Targets.cmake)
 
 add_subdirectory(proto)
 tenon_add_modules(runtime providers daemon)
+include(cmake/Packaging.cmake)
 if(TENON_TESTS)
   find_package(GTest CONFIG REQUIRED)
   enable_testing()
