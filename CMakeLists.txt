@@ -5,6 +5,7 @@ option(TENON_TESTS "Build the tests and benchmarks" ON)
 
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/StaticLinking.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(proto)

@@ -50,6 +50,8 @@ endfunction()
 # from the project's root.
 function(tenon_test target)
   tenon_program(${target} ${ARGN})
+  # Optimizing GoogleTest's macros takes longer than the tests run.
+  target_compile_options(${target} PRIVATE -O0)
   target_link_libraries(${target} PRIVATE GTest::gmock GTest::gtest_main)
   add_test(NAME ${target} COMMAND ${target} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()

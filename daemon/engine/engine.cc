@@ -56,7 +56,9 @@ std::unique_ptr<Engine> Engine::Create(const v1::Config& config, const std::file
   StoreOptions options;
   options.lease_time = FromProto(config.lease_time(), options.lease_time);
   absl::StatusOr<Storage> storage = OpenStore(config.store(), base, options);
-  if ((sink / "store").Check(storage.status())) parts->storage = *std::move(storage);
+  // To list the config's other faults too, a store that is never opened stands in.
+  if (!(sink / "store").Check(storage.status())) storage = OpenStore("sqlite:unused", base);
+  parts->storage = std::move(storage).value();
   parts->catalog = std::make_shared<Catalog>(config, base, parts->storage.database, problems);
   if (config.workers() > kMaxWorkers) (sink / "workers").Add(absl::StrCat("at most ", kMaxWorkers));
   if (problems.size() > known_problems) return nullptr;

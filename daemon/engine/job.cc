@@ -44,7 +44,8 @@ void Job::Steer(std::string text) {
   // What a message costs beyond its text, so that many short ones are bounded too.
   constexpr size_t kOverheadBytes = 1024;
   steering_bytes_ += text.size() + kOverheadBytes;
-  if (steering_bytes_ > kMaxSteeringBytes) return Ignore("the run's limit of 16 MiB of steering is reached");
+  if (steering_bytes_ > kMaxSteeringBytes)
+    return Ignore("the run's limit of 16 MiB of steering is reached");
   Tell(fact::Steer{std::move(text)});
 }
 
@@ -54,7 +55,10 @@ void Job::Answer(v1::ToolResult result) {
   Ignore("no such call is open: it is unknown, answered or timed out", std::move(call_id));
 }
 
-void Job::CloseInput() { caller_calls_.Close(); }
+// A cancellation first shows as a half-close, and must not set off another model request.
+void Job::CloseInput() {
+  closing_ = place_.loop.After(std::chrono::milliseconds(100), [this] { caller_calls_.Close(); });
+}
 
 void Job::Ignore(std::string reason, std::string call_id) {
   if (Congested()) return;
@@ -85,8 +89,8 @@ void Job::Fail(const absl::Status& why) {
   stop_ = why;
   const uint64_t sequence = saved_ ? saved_->state.progress().sequence() + 1 : 1;
   v1::RunEvent event = ErrorEvent(why, run_id_, sequence);
-  // Short of a cancellation, an orphan waits for a replica that has its agent and its tools.
-  if (!journal_.leased() || (order_.orphan && !absl::IsCancelled(why))) {
+  // An orphan that could go on waits for a replica that has its agent and its tools.
+  if (!journal_.leased() || (order_.orphan && !absl::IsCancelled(why) && !absl::IsAborted(why))) {
     return OnEvents({std::move(event)}, true);
   }
   journal_.Finish(event, [this, event](const absl::Status&) { OnEvents({event}, true); });

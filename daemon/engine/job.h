@@ -117,6 +117,7 @@ class Job : public Operation, private RunObserver, private Driver::Dispatch {
   Journal journal_;
   Pending step_;
   Pending deadline_;
+  Pending closing_;
   std::optional<Driver> driver_;
 };
 

@@ -1,6 +1,8 @@
 // The steps before a run begins. All that can refuse a request comes before the first write to the
 // store, so a refused request leaves nothing behind and a refused resume leaves the pause pending.
 
+#include <algorithm>
+
 #include "daemon/engine/errors.h"
 #include "daemon/engine/job.h"
 #include "runtime/base/status.h"
@@ -87,6 +89,11 @@ void Job::Load(store::Key run) {
         if (order_.orphan) {
           journal_.Adopt(*saved_, *order_.orphan);
           if (loaded.run.cancel_requested) return Cancel();
+          if (!saved_->state.has_progress()) {
+            return Fail(absl::AbortedError(
+                "the daemon stopped before the input had passed its guardrails, so nothing was "
+                "stored and nothing ran; send the request under a new request_id"));
+          }
         }
         ResolveAgent();
       }));
@@ -165,14 +172,19 @@ void Job::WatchDeadline() {
 
 void Job::Register() {
   registering_ = true;
-  journal_.Begin(std::move(fingerprint_), state_, [this](absl::StatusOr<store::Created> created) {
-    registering_ = false;
-    if (!created.ok()) return Fail(created.status());
-    if (created->lease) return Recall(std::move(created->window));
-    if (!stop_.ok()) return Fail(stop_);
-    deadline_.reset();
-    Follow(created->run.key, 0);
+  // Input is stored only as the guardrails leave it.
+  const bool guarded = std::ranges::any_of(plan_->agent().guards, [](const Guard& guard) {
+    return guard.enforce && guard.stage == v1::GUARDRAIL_STAGE_INPUT;
   });
+  journal_.Begin(std::move(fingerprint_), guarded ? nullptr : &state_,
+                 [this](absl::StatusOr<store::Created> created) {
+                   registering_ = false;
+                   if (!created.ok()) return Fail(created.status());
+                   if (created->lease) return Recall(std::move(created->window));
+                   if (!stop_.ok()) return Fail(stop_);
+                   deadline_.reset();
+                   Follow(created->run.key, 0);
+                 });
 }
 
 // Goes on with a saved run.

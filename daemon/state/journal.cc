@@ -64,11 +64,11 @@ store::Entry Journal::Entry(const v1::RunState& state, std::span<const v1::RunEv
   return {last_entry_, entry.SerializeAsString()};
 }
 
-void Journal::Begin(std::string fingerprint, const v1::RunState& first,
+void Journal::Begin(std::string fingerprint, const v1::RunState* first,
                     store::Done<store::Created> done) {
   store::NewRun record = Record();
   record.fingerprint = std::move(fingerprint);
-  if (durable_) record.change.journal.push_back(Entry(first, {}));
+  if (durable_ && first != nullptr) record.change.journal.push_back(Entry(*first, {}));
   Create(std::move(record), std::chrono::milliseconds(10), std::move(done));
 }
 
@@ -78,11 +78,13 @@ void Journal::Create(store::NewRun record, Duration pause, store::Done<store::Cr
   store::NewRun copy = record;
   write_ = keeper_.store().Create(
       loop_, std::move(copy),
-      [this, record = std::move(record), pause, done = std::move(done)](absl::StatusOr<store::Created> created) mutable {
+      [this, record = std::move(record), pause,
+       done = std::move(done)](absl::StatusOr<store::Created> created) mutable {
         if (absl::IsFailedPrecondition(created.status()) && pause < std::chrono::seconds(1)) {
-          write_ = loop_.After(pause, [this, record = std::move(record), pause, done = std::move(done)]() mutable {
-            Create(std::move(record), 2 * pause, std::move(done));
-          });
+          write_ = loop_.After(
+              pause, [this, record = std::move(record), pause, done = std::move(done)]() mutable {
+                Create(std::move(record), 2 * pause, std::move(done));
+              });
           return;
         }
         if (created.ok() && created->lease) Hold(*created->lease);
@@ -112,6 +114,7 @@ void Journal::Claim(const SavedRun& saved, const v1::Resume& resume, Callback<ab
 
 bool Journal::MustSave(const Step& step, const Run& run) const {
   if (run.done()) return leased() || step.events.back().has_interaction();
+  if (last_entry_ == 0 && run.state().progress().turn() == 0) return false;
   return (durable_ && step.checkpoint) || (saves_events_ && !step.events.empty());
 }
 

@@ -34,9 +34,10 @@ class Journal {
   // Names a new run. `header` is its request without the input, and must outlive the journal.
   void Describe(store::Key key, std::string agent_id, const v1::RunRequest& header);
 
-  // Stores the run at once and locks its session. A durable run comes with its first state. If the
-  // result has no lease, the request is a repeat, and there is nothing to run.
-  void Begin(std::string fingerprint, const v1::RunState& first, store::Done<store::Created> done);
+  // Stores the run at once and locks its session. A durable run is stored with `first`, if that is
+  // set, and otherwise from its first turn on. If the result has no lease, the request is a repeat,
+  // and there is nothing to run.
+  void Begin(std::string fingerprint, const v1::RunState* first, store::Done<store::Created> done);
 
   // Takes up a saved run, with a lease from a take-over or, through Claim, by resuming it.
   void Adopt(const SavedRun& saved, store::Lease lease);

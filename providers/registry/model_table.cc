@@ -67,7 +67,8 @@ constexpr Row kRows[] = {
     {"gemini", "*gemini-[12].*", kThinkingBudget, kNativeOutputWithTools | kSignedCalls},
     {"gemini", "*-pro*", kAlwaysThinks},
 
-    {"llama.cpp vllm groq mistral", "*", kForcedTool},
+    // Not llama.cpp: even with `required`, its grammar lets a model write prose first, without end.
+    {"vllm groq mistral", "*", kForcedTool},
     {"vllm groq mistral openrouter", "*", kExactToolChoice},
     {"mistral", "*", kMistralChat},
     {"groq deepseek", "*", 0, kNativeOutput},

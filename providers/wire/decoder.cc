@@ -65,13 +65,13 @@ void Decoder::ReadStream(std::string_view bytes) {
 
 void Decoder::ReadEvent(std::string_view text, bool is_error) {
   if (text.starts_with("[DONE]")) return OnDoneMarker();
-  if (const absl::Status parsed = document_.Parse(text, json::Syntax::kEnvelope); !parsed.ok()) {
+  if (const absl::Status parsed = payloads_.Parse(text); !parsed.ok()) {
     if (is_error) return Fail(MakeFailure(0, "", text));
     return Fail(Kind::kTransient, "bad_stream",
                 absl::StrCat("an event of the reply is ", parsed.message()));
   }
-  OnEvent(document_.root());
-  CheckFor(document_.root(), is_error);
+  OnEvent(payloads_.root());
+  CheckFor(payloads_.root(), is_error);
 }
 
 // An error or a limit overrules whatever else the payload said.
@@ -112,19 +112,19 @@ void Decoder::CloseStream() {
 }
 
 void Decoder::ReadWhole() {
-  if (const absl::Status parsed = document_.Parse(buffer_, json::Syntax::kEnvelope); !parsed.ok()) {
+  if (const absl::Status parsed = payloads_.Parse(buffer_); !parsed.ok()) {
     return Fail(Kind::kTransient, "bad_response", absl::StrCat("the reply is ", parsed.message()));
   }
-  OnWhole(document_.root());
-  CheckFor(document_.root(), false);
+  OnWhole(payloads_.root());
+  CheckFor(payloads_.root(), false);
 }
 
 void Decoder::ReadErrorBody() {
   ModelFailure failure;
   if (status_ / 100 == 3) {
     failure = MakeFailure(status_, "redirect", "redirects are not followed; correct the base_url");
-  } else if (document_.Parse(buffer_, json::Syntax::kEnvelope).ok()) {
-    failure = ReadFailure(status_, document_.root());
+  } else if (payloads_.Parse(buffer_).ok()) {
+    failure = ReadFailure(status_, payloads_.root());
   } else {
     // Broken JSON may hold the model's output, and markup helps nobody.
     failure = MakeFailure(status_, "", is_web_page_ || buffer_.starts_with('{') ? "" : buffer_);

@@ -11,7 +11,7 @@
 #include "providers/wire/reply_builder.h"
 #include "providers/wire/sse.h"
 #include "runtime/contracts/model.h"
-#include "runtime/json/document.h"
+#include "runtime/json/series.h"
 
 namespace tenon::wire {
 
@@ -85,7 +85,7 @@ class Decoder {
   http::Headers headers_;
   std::string buffer_;
   SseParser sse_;
-  json::Document document_;
+  json::Series payloads_;
   ReplyBuilder reply_;
   std::optional<Tokens> tokens_;
   std::optional<Outcome> outcome_;

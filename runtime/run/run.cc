@@ -127,6 +127,7 @@ v1::RunError& Run::Fail(v1::ErrorKind kind, std::string message) {
     EndRequest(unknown);
   }
   if (!progress_.calls().empty()) AbandonCalls();
+  progress_.clear_inbox();
   v1::RunError& error = *End().mutable_error();
   error.set_kind(kind);
   error.set_message(std::move(message));

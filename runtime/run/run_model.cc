@@ -134,6 +134,11 @@ void Run::On(ModelFailure failure) {
   if (phase_ != Phase::kModel) return;
   EndRequest(failure.usage);
   Withdraw();
+  if (failure.http_status >= 400 && progress_.attempt() > 1) {
+    failure.message =
+        absl::StrCat("HTTP ", failure.http_status, " ", failure.code,
+                     " during a repair; its text is withheld, as it may quote the rejected answer");
+  }
   if (StepDown(failure)) return SendRequest();
 
   const bool may_retry = failure.kind == ModelFailure::Kind::kTransient &&

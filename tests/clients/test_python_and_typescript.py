@@ -77,8 +77,6 @@ def test_a_rule_that_only_the_type_knows_is_never_skipped(case, model, native_ag
 
 def test_a_tool_is_stopped_when_it_times_out_and_when_its_run_is_cancelled(case, model, agent):
     model.script(reply(call("brief")), reply(call("endless")))
-    # The daemon may take the cancellation for a half-close at first, and ask once more.
-    model.always(reply("Never.", gate=Gate()))
 
     case("stopped_tools", agent())
 

@@ -11,7 +11,7 @@ import time
 import grpc
 import pytest
 
-from tests.support import PATIENCE, Gate, call, obj, pb, reply
+from tests.support import PATIENCE, Gate, call, obj, pb, reply, write_config
 
 KILLS = int(os.environ.get("TENON_KILLS", "6"))
 
@@ -160,3 +160,9 @@ def test_a_pause_that_cannot_be_saved_is_not_announced(model, tools, serve, tmp_
 
     assert run.kinds == ["turn_started", "error"]
     assert "could not be saved" in run.error.message
+
+
+def test_a_bad_store_is_a_config_error(model, cli, tmp_path):
+    done = cli("check", "-c", write_config(model.config(None) | {"store": "state"}, tmp_path))
+
+    assert done.returncode == 2 and "store" in done.stderr

@@ -157,3 +157,21 @@ def test_the_command_line_exits_with_4_when_blocked(model, cli, tmp_path):
 
     assert (done.returncode, done.stdout) == (4, "")
     assert "Too long." in done.stderr
+
+
+def test_a_durable_run_stores_its_input_only_as_the_guardrails_leave_it(model, serve, tmp_path):
+    model.script(reply("Ok."))
+    rules = [
+        {"stage": "input", "pattern": "please", "action": "rewrite"},
+        {"stage": "input", "pattern": "MARKER-1", "action": "rewrite", "replacement": "HIDDEN"},
+        {"stage": "input", "pattern": "MARKER-2"},
+    ]
+    daemon = serve(model.config(None, guardrails=rules) | {"store": "sqlite:state.db"})
+
+    first = daemon.stream("please MARKER-1", request_id="a")
+    blocked(daemon.stream("please MARKER-2", request_id="b"))
+
+    assert daemon.stream("please MARKER-1", request_id="a").events == first.events
+    daemon.stop()
+    stored = b"".join(path.read_bytes() for path in tmp_path.glob("state.db*"))
+    assert b"HIDDEN" in stored and b"MARKER" not in stored
