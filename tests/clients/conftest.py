@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import PATIENCE, clean_env
+from tests.support.tls import Authority
 
 HERE = Path(__file__).parent
 
@@ -44,6 +45,25 @@ class Client:
         defaults = {"address": daemon.address, "timeout_ms": PATIENCE * 1000}
         prompt = {} if "resume" in command else {"prompt": "Hello."}
         return self.send(mode=mode, **(defaults | prompt | command))
+
+
+@pytest.fixture
+def guarded(serve, model, tmp_path):
+    """guarded(**tls) starts a daemon with TLS, which wants the token in the file `token`.
+
+    `ca.pem` in `tmp_path` signed `cert.pem`, whose key is `key.pem`.
+    """
+    certificate, key = Authority(tmp_path).issue()
+    (tmp_path / "cert.pem").write_bytes(certificate)
+    (tmp_path / "key.pem").write_bytes(key)
+    (tmp_path / "token").write_text("token-0123456789abcdef\n")
+
+    def start(**tls):
+        tls |= {"cert_file": "cert.pem", "key_file": "key.pem"}
+        access = {"tls": tls, "tokens": [{"file": "token"}]}
+        return serve(model.config(max_turns=1) | access, listen="127.0.0.1:0")
+
+    return start
 
 
 @pytest.fixture(scope="module", params=programs())

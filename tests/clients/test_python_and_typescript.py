@@ -107,6 +107,14 @@ def test_an_agent_can_be_defined_in_the_request_and_steered(case, model, agent):
     assert model.requests[1].last_text.endswith("In German.")
 
 
+def test_a_client_certificate_is_presented_and_the_token_is_read_for_each_call(
+    case, model, guarded
+):
+    model.script(reply("Welcome."))
+
+    case("credentials", guarded(client_ca_file="ca.pem"))
+
+
 def test_tools_are_served_only_locally_and_over_a_stale_socket(case, tmp_path):
     with socket.socket(socket.AF_UNIX) as stale:
         stale.bind(str(tmp_path / "tools.sock"))
@@ -125,3 +133,9 @@ def test_what_is_particular_to_the_language(case, model, agent):
     model.script(call_everything, lambda request: reply(request.last_text))
 
     case("particulars", agent())
+
+
+def test_a_write_that_races_with_the_end_changes_no_outcome(case, model, guarded):
+    model.always(reply("Hi."))
+
+    case("late_writes", guarded())

@@ -6,6 +6,7 @@ import types
 import pytest
 
 from tests.support import PATIENCE, HttpError, answer, call, obj, reply
+from tests.support.tls import Authority
 
 SOLVED = {"answer": "Refunded 49 € 🎉", "actionsTaken": ["refund"], "needsHuman": False}
 WRONG = SOLVED | {"needsHuman": "no"}
@@ -178,6 +179,18 @@ def test_sessions_request_ids_and_attachments_are_passed_on(client, model, agent
     assert model.requests[0].turns[0].media == [("application/pdf", b"%PDF-1.4")]
     assert [turn.text for turn in model.requests[1].turns] == ["Hello.", "First.", "More."]
     assert second == repeat and second["text"] == "Second."
+
+
+def test_a_token_goes_over_tls_to_a_verified_daemon(client, model, guarded, tmp_path):
+    model.always(reply("Welcome."))
+    daemon = guarded()
+    good = {"ca_file": f"{tmp_path}/ca.pem", "token": (tmp_path / "token").read_text().strip()}
+    stranger = Authority(tmp_path, "stranger").file
+
+    for mode in "run", "stream":
+        assert client.run(daemon, mode, **good)["text"] == "Welcome."
+        assert client.run(daemon, mode, **good | {"token": "wrong"})["code"] == "UNAUTHENTICATED"
+    assert client.run(daemon, **good | {"ca_file": stranger})["code"] == "UNAVAILABLE"
 
 
 def test_the_default_address_is_the_daemons(client, model, serve):

@@ -12,6 +12,8 @@ import json
 import os
 import pickle
 import sys
+import time
+from pathlib import Path
 from typing import Annotated, Literal
 from unittest import mock
 
@@ -159,6 +161,36 @@ def steering():
     inline = Agent(provider="mock", model="gpt-5.2", instructions="Be brief.")
     stream = tenon.Client(ADDRESS).agent(inline, tools=[pause]).stream("Go.")
     assert stream.outcome().output == "Fertig."
+
+
+def credentials():
+    tokens = [Path("token").read_text(), "wrong"]
+    tls = tenon.Tls("ca.pem", "cert.pem", "key.pem")
+    agent = tenon.Client(ADDRESS, token=tokens.pop, tls=tls).agent()
+    with raises(tenon.TenonError, "UNAUTHENTICATED"):
+        agent.run("Go.")
+    assert agent.run("Go.").output == "Welcome."
+
+
+async def late_writes():
+    token, tls = Path("token").read_text(), tenon.Tls("ca.pem")
+    async with (
+        tenon.AsyncClient(ADDRESS, token="wrong", tls=tls) as refused,
+        tenon.AsyncClient(ADDRESS, token=token, tls=tls) as client,
+    ):
+
+        async def chatter(stream):
+            async for _ in stream:
+                time.sleep(0.005)  # The run ends while the event loop is held up.
+                stream.steer("More.")
+            return await stream.outcome()
+
+        for _ in range(30):
+            with raises(tenon.TenonError, "UNAUTHENTICATED"):
+                await refused.agent().stream("Go.").outcome()
+            assert (await chatter(client.agent().stream("Go."))).output == "Hi."
+            with raises(tenon.StructuredOutputError, "FAILED_PRECONDITION"):
+                await chatter(client.agent(output=Cat).stream("Go."))
 
 
 def serving():

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { Client, OutputTypeError, parseJson, serveTools, stringifyJson, tool } from "tenon-client";
 import * as z from "zod";
 
@@ -149,6 +149,34 @@ const cases = {
     const inline = { provider: "mock", model: "gpt-5.2", instructions: "Be brief." };
     const stream = agent({ tools: { pause } }, inline).stream("Go.");
     assert.equal((await stream.outcome()).output, "Fertig.");
+  },
+
+  async credentials() {
+    const tokens = [readFileSync("token", "utf8"), "wrong"];
+    const tls = { caFile: "ca.pem", certFile: "cert.pem", keyFile: "key.pem" };
+    const guarded = new Client({ address, token: () => tokens.pop(), tls }).agent();
+    await assert.rejects(guarded.run("Go."), { code: "UNAUTHENTICATED" });
+    assert.equal((await guarded.run("Go.")).output, "Welcome.");
+  },
+
+  async late_writes() {
+    const tls = { caFile: "ca.pem" };
+    const refused = new Client({ address, token: "wrong", tls });
+    const client = new Client({ address, token: readFileSync("token", "utf8"), tls });
+    async function chatter(stream) {
+      for await (const _ of stream) {
+        // The run ends while the event loop is held up.
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+        stream.steer("More.");
+      }
+      return stream.outcome();
+    }
+    for (let i = 0; i < 30; i++) {
+      await assert.rejects(refused.agent().stream("Go.").outcome(), { code: "UNAUTHENTICATED" });
+      assert.equal((await chatter(client.agent().stream("Go."))).output, "Hi.");
+      const invalid = chatter(client.agent("main", { output: Tree }).stream("Go."));
+      await assert.rejects(invalid, { name: "StructuredOutputError", code: "FAILED_PRECONDITION" });
+    }
   },
 
   async serving() {

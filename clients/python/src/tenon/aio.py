@@ -8,6 +8,7 @@ import grpc
 
 from tenon import errors
 from tenon.agent import BaseAgent, BaseStream, Cancellable, RunOptions, Target
+from tenon.aio_status import TrueStatus
 from tenon.connection import Tls, Token, open_channel
 from tenon.outcomes import Outcome
 from tenon.tools import Function, Tool, ToolContext
@@ -25,12 +26,15 @@ class AsyncStream(BaseStream[T]):
     async def __aiter__(self) -> AsyncIterator[RunEvent]:
         if self._call is not None:
             return
+        call = self._open(self._requests())
+        status = TrueStatus(call)
         try:
-            async for event in self._open(self._requests()):
+            async for event in call:
                 if self._take(event):
                     yield event
         except grpc.RpcError as failure:
-            raise self._failure(failure) from None
+            if real := await status.behind(failure):
+                raise self._failure(real) from None
         except asyncio.CancelledError:
             # gRPC raises this for a cancelled call too, though nobody cancelled the task.
             task = asyncio.current_task()
