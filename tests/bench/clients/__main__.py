@@ -11,7 +11,7 @@ from tests.bench.process import Process
 from tests.support import Daemon
 
 ROUNDS = 21
-RUNS = 50
+RUNS = 100
 MOST_ADDED = 0.25
 STOCK = {"name": "stock", "arguments": {"sku": "K7"}}
 ANSWER = {

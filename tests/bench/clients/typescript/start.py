@@ -2,7 +2,7 @@ from pathlib import Path
 
 from tests.clients.typescript import install
 
-WARM_UP_RUNS = 1500
+WARM_UP_RUNS = 3000
 
 
 def command():
