@@ -1,6 +1,7 @@
 #include "providers/http/poller.h"
 
 #include <sys/epoll.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <array>
@@ -35,6 +36,7 @@ class Poller::Parts : public std::enable_shared_from_this<Parts> {
       Wait();
     }
     if (events == 0) {
+      if (muted_.erase(socket) > 0) SetLowWater(socket, 1);
       if (watched_.erase(socket) > 0) epoll_ctl(set_, EPOLL_CTL_DEL, socket, nullptr);
       return true;
     }
@@ -43,7 +45,17 @@ class Poller::Parts : public std::enable_shared_from_this<Parts> {
     return epoll_ctl(set_, change, socket, &event) == 0;
   }
 
+  void Mute(int socket) {
+    constexpr int kBufferBytes = 16 * 1024;
+    if (watched_.contains(socket) && muted_.insert(socket).second)
+      SetLowWater(socket, kBufferBytes);
+  }
+
  private:
+  static void SetLowWater(int socket, int bytes) {
+    setsockopt(socket, SOL_SOCKET, SO_RCVLOWAT, &bytes, sizeof bytes);
+  }
+
   void Wait() {
     boost::system::error_code refusal;
     if (!alarm_.is_open()) alarm_.assign(set_, refusal);
@@ -58,7 +70,7 @@ class Poller::Parts : public std::enable_shared_from_this<Parts> {
     const Duration quiet = Loop::Now() - last_look_;
     Look();
     last_look_ = Loop::Now();
-    if (const Duration rest = longest_rest_(); quiet < rest) return Rest(rest);
+    if (const Duration rest = longest_rest_(); quiet < rest || !muted_.empty()) return Rest(rest);
     Wait();
   }
 
@@ -67,6 +79,7 @@ class Poller::Parts : public std::enable_shared_from_this<Parts> {
     alarm_.release();
     next_look_ = loop_.At(last_look_ + rest, [this] {
       last_look_ = Loop::Now();
+      for (const int socket : std::exchange(muted_, {})) SetLowWater(socket, 1);
       Drain(0);
     });
   }
@@ -80,7 +93,7 @@ class Poller::Parts : public std::enable_shared_from_this<Parts> {
       return;
     }
     const Duration rest = longest_rest_();
-    if (looks > 0 && rest > Duration::zero()) return Rest(rest);
+    if ((looks > 0 && rest > Duration::zero()) || !muted_.empty()) return Rest(rest);
     Wait();
   }
 
@@ -95,6 +108,7 @@ class Poller::Parts : public std::enable_shared_from_this<Parts> {
   Loop& loop_;
   int set_ = -1;
   absl::flat_hash_set<int> watched_;
+  absl::flat_hash_set<int> muted_;
   asio::posix::stream_descriptor alarm_;  // borrows set_, except during a rest
   Instant last_look_;
   Pending next_look_;
@@ -108,5 +122,7 @@ Poller::Poller(Loop& loop, Callback<int, uint32_t> on_ready, absl::AnyInvocable<
 Poller::~Poller() = default;
 
 bool Poller::Watch(int socket, uint32_t events) { return parts_->Watch(socket, events); }
+
+void Poller::Mute(int socket) { parts_->Mute(socket); }
 
 }  // namespace tenon::http

@@ -15,6 +15,7 @@ namespace {
 
 constexpr long kMaxConnectionsKept = 16384;
 constexpr size_t kMaxHeaderBytes = size_t{256} * 1024;
+constexpr size_t kTorrentBytes = size_t{8} * 1024;
 constexpr Duration kDrainTime = std::chrono::seconds(1);
 
 int CurlEvents(uint32_t events) {
@@ -152,6 +153,11 @@ size_t Pool::OnData(char* data, size_t /*size*/, size_t count, void* transfer) {
   if (self.body.empty()) self.body.swap(self.pool->spare_body_);
   self.body.append(data, count);
   self.pool->NoteNews(self);
+  // libcurl reads for as long as anything is there, so it would chase a fast server event by event.
+  if (self.body.size() >= kTorrentBytes && self.body.size() - count < kTorrentBytes &&
+      self.pool->max_delay_ > Duration::zero()) {
+    self.pool->poller_.Mute(self.pool->acting_on_);
+  }
   return count;
 }
 
@@ -161,7 +167,9 @@ void Pool::NoteNews(Transfer& transfer) {
 
 void Pool::Act(curl_socket_t socket, int events) {
   int count = 0;
+  acting_on_ = socket;
   curl_multi_socket_action(multi_.get(), socket, events, &count);
+  acting_on_ = CURL_SOCKET_BAD;
   while (const CURLMsg* message = curl_multi_info_read(multi_.get(), &count)) {
     Transfer& transfer = *transfers_.at(message->easy_handle);
     if (!transfer.end) transfer.end = transfer.easy.Explain(message->data.result);

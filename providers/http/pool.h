@@ -64,6 +64,7 @@ class Pool {
   Loop& loop_;
   const Duration max_delay_;
   Instant busy_since_;  // when transfers_ was last empty
+  curl_socket_t acting_on_ = CURL_SOCKET_BAD;
   Poller poller_;
   std::unique_ptr<CURLM, Calls<curl_multi_cleanup>> multi_;
   Lanes lanes_;
