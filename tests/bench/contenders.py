@@ -86,7 +86,8 @@ def tenon_config(plan: Plan, tools_address: str) -> dict[str, Any]:
     if plan.max_repairs:
         agent["retries"] = {"max_attempts": plan.max_repairs + 1}
     agents = {model: agent | {"model": model} for model in plan.models}
-    return {"providers": {"mock": provider}, "agents": agents}
+    store = {"store": plan.store} if plan.store else {}
+    return {"providers": {"mock": provider}, "agents": agents} | store
 
 
 def wait_until_listening(daemon: Process) -> None:

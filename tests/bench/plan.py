@@ -29,6 +29,8 @@ class Plan:
     tools: list[dict[str, str]]
     expected_json: str
     calls_per_run: int
+    # If set, every run has a request id and is journaled in this store.
+    store: str = ""
 
     @classmethod
     def of(cls, name: str, kind: str, base_url: str, ca_file: str) -> "Plan":

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import os
 import statistics
 import subprocess
 import tempfile
@@ -94,6 +95,7 @@ class Scenario:
     target: float | None = None
     tenon_only: bool = False
     kind: str = "openai/chat"
+    durable: bool = False
 
     def run(self, start: Start, seconds: float) -> float:
         with contextlib.ExitStack() as stack:
@@ -103,6 +105,8 @@ class Scenario:
             mock = stack.enter_context(Process("node", HERE / "mock_provider.mjs", *flags))
             url = f"{'https' if self.tls else 'http'}://127.0.0.1:{mock.receive()}/v1"
             plan = Plan.of(self.workload, self.kind, url, pem)
+            if self.durable:
+                plan.store = os.environ.get("TENON_BENCH_STORE", "sqlite:state.db")
             contender = stack.enter_context(start(plan, folder))
             # A paced run takes seconds, and a JIT compiler needs hundreds of runs.
             seconds *= 3 if self.delay_ms else 1
@@ -129,6 +133,13 @@ SCENARIOS = {
     ),
     "support": Scenario(
         "CPU ms per run: support, no delay, 32 at once", cpu_per_run, concurrency=32, target=8
+    ),
+    "durable": Scenario(
+        "CPU ms per run: the same, durable",
+        cpu_per_run,
+        concurrency=32,
+        tenon_only=True,
+        durable=True,
     ),
     "large": Scenario("CPU ms per run: large, 4 at once", cpu_per_run, "large", 4, target=15),
     "repair": Scenario("CPU ms per run: repair, 32 at once", cpu_per_run, "repair", 32),

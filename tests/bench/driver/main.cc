@@ -107,6 +107,7 @@ class Load {
   Load(json::Value plan, const std::string& address, ToolServer& tools)
       : prompt_(Text(plan["prompt"])),
         expected_(Text(plan["expected_json"])),
+        durable_(!plan["store"].string().empty()),
         tools_(tools),
         stub_(v1::AgentService::NewStub(
             grpc::CreateChannel(address, grpc::InsecureChannelCredentials()))) {}
@@ -138,6 +139,7 @@ class Load {
     call->number = finished_at_.size();
     finished_at_.push_back(0);
     request_.set_prompt(numbered_ ? absl::StrCat(prompt_, " #", call->number) : prompt_);
+    if (durable_) request_.set_request_id(absl::StrFormat("%.9f", Seconds()));
     call->reader = stub_->AsyncStreamRun(&call->context, request_, &tools_.queue(),
                                          Then([this, call](bool) { Read(call); }));
   }
@@ -170,6 +172,7 @@ class Load {
 
   const std::string prompt_;
   const std::string expected_;
+  const bool durable_;
   ToolServer& tools_;
   std::unique_ptr<v1::AgentService::Stub> stub_;
 

@@ -1,6 +1,6 @@
 """Daemon CPU for one tool call on each transport, and for a run that has 200 tools.
 
-    source scripts/lib.sh && need_python python && python -m tests.bench.tools
+    scripts/bench tools
 
 The model is scripted, so no HTTP is counted. Calls come one at a time, and share no wake-up. A
 call's cost is that of a run with CALLS of them, less that of a run whose calls name no tool, so it
