@@ -1,5 +1,7 @@
 #include "daemon/retrieval/catalog.h"
 
+#include "daemon/retrieval/changes.h"
+#include "daemon/retrieval/word_table.h"
 #include "daemon/store/rows.h"
 
 namespace tenon::retrieval {
@@ -26,15 +28,19 @@ Shelf LockShelf(sql::Connection& db, const CollectionScope& scope) {
              {scope.collection, scope.tenant}));
 }
 
-void SaveSize(sql::Connection& db, const Shelf& shelf) {
+// Ends every write that began with LockShelf.
+void SaveShelf(sql::Connection& db, const Shelf& shelf, const Changes& changes) {
+  LogChanges(db, shelf, changes);
   db.Execute("UPDATE tenon_shelves SET chunk_count = $2, word_count = $3 WHERE serial = $1",
              {shelf.serial, shelf.size.chunks, shelf.size.words});
 }
 
-void RemoveChunks(sql::Connection& db, Shelf& shelf, int64_t document) {
-  KeywordIndex::Remove(db, document);
+void RemoveChunks(sql::Connection& db, Shelf& shelf, int64_t document, Changes& changes) {
+  RemoveWords(db, document);
   for (const sql::Row& chunk :
-       db.Query("DELETE FROM tenon_chunks WHERE document = $1 RETURNING word_count", {document})) {
+       db.Query("DELETE FROM tenon_chunks WHERE document = $1 RETURNING word_count, serial",
+                {document})) {
+    changes.removed.push_back(chunk.Int(1));
     --shelf.size.chunks;
     shelf.size.words -= chunk.Int(0);
   }
@@ -111,6 +117,7 @@ void Catalog::Put(sql::Connection& db, const CollectionScope& scope, const std::
   const auto embedded = std::ranges::find_if(documents, [](auto& d) { return !d.vectors.empty(); });
   if (embedded != documents.end()) vectors_->Prepare(db, embedded->vectors.front().size());
   Shelf shelf = LockShelf(db, scope);
+  Changes changes;
   for (const auto& [document, fingerprint, vectors] : documents) {
     const int64_t serial =
         db.One(
@@ -123,7 +130,7 @@ void Catalog::Put(sql::Connection& db, const CollectionScope& scope, const std::
                vectors.empty() ? "" : ModelOf(model, vectors.front()), std::ssize(document.chunks),
                document.info.SerializeAsString()})
             .Int(0);
-    RemoveChunks(db, shelf, serial);
+    RemoveChunks(db, shelf, serial, changes);
     std::vector<std::string> labels;
     for (const auto& [key, value] : document.info.metadata()) {
       labels.push_back(MetadataTerm(key, value));
@@ -137,29 +144,31 @@ void Catalog::Put(sql::Connection& db, const CollectionScope& scope, const std::
                                " VALUES ($1, $2, $3, $4) RETURNING serial",
                                {serial, terms.length, chunk.heading, chunk.text})
                              .Int(0);
-      KeywordIndex::Add(db, shelf, id, terms);
+      AddWords(db, shelf, id, terms);
       if (!vectors.empty()) vectors_->Add(db, shelf, id, vectors[i]);
+      changes.added.push_back(id);
       ++shelf.size.chunks;
       shelf.size.words += terms.length;
     }
   }
-  SaveSize(db, shelf);
+  SaveShelf(db, shelf, changes);
 }
 
 int64_t Catalog::Delete(sql::Connection& db, const CollectionScope& scope,
                         std::span<const std::string> ids) {
   if (FindShelf(db, scope).serial == 0) return 0;
   Shelf shelf = LockShelf(db, scope);
+  Changes changes;
   int64_t count = 0;
   for (const std::string& id : ids) {
     const sql::Row document = db.One(
         "SELECT serial FROM tenon_documents WHERE shelf = $1 AND id = $2", {shelf.serial, id});
     if (!document) continue;
-    RemoveChunks(db, shelf, document.Int(0));
+    RemoveChunks(db, shelf, document.Int(0), changes);
     db.Execute("DELETE FROM tenon_documents WHERE serial = $1", {document.Int(0)});
     ++count;
   }
-  SaveSize(db, shelf);
+  SaveShelf(db, shelf, changes);
   return count;
 }
 

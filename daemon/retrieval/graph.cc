@@ -64,6 +64,12 @@ struct Graph::Parts {
     return graph->getDataByInternalId(found->second);
   }
 
+  void Unlink(int64_t chunk) {
+    if (Linked(chunk) == nullptr) return;
+    graph->markDelete(chunk);
+    --linked;
+  }
+
   void LinkOne() {
     constexpr size_t kLinks = 16;
     constexpr size_t kBuildBreadth = 100;
@@ -131,6 +137,15 @@ void Graph::Add(std::vector<std::pair<int64_t, Vector>> vectors) {
   parts.builder = std::jthread([&parts](const std::stop_token& stop) { parts.Build(stop); });
 }
 
+void Graph::Remove(std::span<const int64_t> chunks) {
+  Parts& parts = *parts_;
+  const auto lock = parts.Enter<std::unique_lock>();
+  for (const int64_t chunk : chunks) {
+    parts.waiting.erase(chunk);
+    parts.Unlink(chunk);
+  }
+}
+
 void Graph::Keep(std::span<const int64_t> chunks) {
   Parts& parts = *parts_;
   const auto lock = parts.Enter<std::unique_lock>();
@@ -140,9 +155,7 @@ void Graph::Keep(std::span<const int64_t> chunks) {
   std::erase_if(parts.waiting, gone);
   if (parts.graph == nullptr) return;
   for (const auto& entry : parts.graph->label_lookup_) {
-    if (parts.graph->isMarkedDeleted(entry.second) || !gone(entry)) continue;
-    parts.graph->markDelete(entry.first);
-    --parts.linked;
+    if (gone(entry)) parts.Unlink(static_cast<int64_t>(entry.first));
   }
 }
 

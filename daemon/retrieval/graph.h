@@ -22,6 +22,8 @@ class Graph {
 
   // Each chunk at most once.
   void Add(std::vector<std::pair<int64_t, Vector>> vectors);
+  // Ignores chunks that it does not have.
+  void Remove(std::span<const int64_t> chunks);
   // Removes all chunks but these, which are in rising order.
   void Keep(std::span<const int64_t> chunks);
 

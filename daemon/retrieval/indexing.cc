@@ -3,6 +3,7 @@
 #include <map>
 
 #include "absl/hash/hash.h"
+#include "daemon/retrieval/words.h"
 #include "runtime/base/status.h"
 
 namespace tenon::retrieval {

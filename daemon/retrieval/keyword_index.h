@@ -3,48 +3,58 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "daemon/retrieval/collections.h"
+#include "daemon/retrieval/recent.h"
 #include "daemon/retrieval/shelf.h"
-#include "daemon/retrieval/words.h"
 #include "daemon/store/connection.h"
 
 namespace tenon::retrieval {
 
-// Finds chunks by their terms, in FTS5 or a PostgreSQL text search index. Safe to share between
-// threads.
+// Finds chunks by their terms, exactly as the transaction sees them. Safe to share between threads.
 //
 // The database only says where a term occurs, and BM25 is computed here: PostgreSQL has none, and
-// that of FTS5 would weigh a word by other tenants' documents. The weights of recently used terms
-// are cached, which matters most for common ones, as they cost most to read.
+// that of FTS5 would weigh a word by other tenants' documents. Reading a common term is slow, so
+// the postings of recently used terms are cached, and after a write they are patched from the
+// shelf's log of changes rather than read again.
 class KeywordIndex {
  public:
-  static void Add(sql::Connection& db, const Shelf& shelf, int64_t chunk, const Terms& terms);
-  // Must come before the document's chunks are deleted.
-  static void Remove(sql::Connection& db, int64_t document);
-
   Allowed Filter(sql::Connection& db, const Shelf& shelf, const MetadataFilter& filter);
   Hits Search(sql::Connection& db, const Shelf& shelf, const std::string& query,
               const Allowed& allowed, size_t limit);
 
  private:
-  struct Weights {
+  struct Term {
     int64_t revision = 0;
-    std::string packed;
+    std::shared_ptr<const Postings> postings;
   };
-  using Cache = absl::flat_hash_map<std::string, std::shared_ptr<const Weights>>;
+  // What leads from one revision at which a shelf was searched to the next.
+  struct Step {
+    int64_t to = 0;
+    absl::flat_hash_map<std::string, Postings> added;
+    std::vector<int64_t> removed;
+  };
+  using Steps = std::vector<std::shared_ptr<const Step>>;
 
-  std::shared_ptr<const Weights> Find(sql::Connection& db, const Shelf& shelf,
-                                      const std::string& term);
-  void Remember(const std::string& key, std::shared_ptr<const Weights> weights);
+  // Records the step to the shelf's revision, unless that or a later one has been seen.
+  void Follow(sql::Connection& db, const Shelf& shelf);
+  std::shared_ptr<const Postings> Find(sql::Connection& db, const Shelf& shelf,
+                                       const std::string& term);
+  // Empty if no steps lead from the term's revision to the shelf's. Needs the lock.
+  Steps PathFrom(const Term& term, const Shelf& shelf);
+  static std::shared_ptr<const Postings> Patch(const Term& term, const std::string& key,
+                                               const Steps& steps);
 
   std::mutex mutex_;
-  // When `recent_` is full it becomes `older_`, so what goes unused for that long is dropped.
-  Cache recent_;
-  Cache older_;
-  size_t recent_bytes_ = 0;
+  // The newest revision seen, by shelf.
+  Recent<int64_t, int64_t> heads_{size_t{8} << 20};
+  // By shelf and the revision that they lead from.
+  Recent<std::pair<int64_t, int64_t>, std::shared_ptr<const Step>> steps_{size_t{32} << 20};
+  // By stored term.
+  Recent<std::string, Term> terms_{size_t{160} << 20};
 };
 
 }  // namespace tenon::retrieval

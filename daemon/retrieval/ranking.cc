@@ -1,8 +1,6 @@
 #include "daemon/retrieval/ranking.h"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
@@ -14,8 +12,8 @@ bool Allows(const Allowed& allowed, int64_t chunk) {
 }
 
 void Best::Add(Hit hit) {
-  if (!Wants(hit)) return;
   if (heap_.size() == limit_) {
+    if (!Before(hit, heap_.front())) return;
     std::ranges::pop_heap(heap_, Before);
     heap_.pop_back();
   }
@@ -26,53 +24,6 @@ void Best::Add(Hit hit) {
 Hits Best::Take() {
   std::ranges::sort_heap(heap_, Before);
   return std::move(heap_);
-}
-
-Hits WeighTerm(std::span<const Occurrence> occurrences, Corpus corpus) {
-  constexpr double kSaturation = 1.2;
-  constexpr double kLengthEffect = 0.75;
-  const auto chunks = static_cast<double>(corpus.chunks);
-  const auto having = static_cast<double>(occurrences.size());
-  // Adding 1 keeps the weight positive for a term that most chunks have.
-  const double rarity = std::log1p((std::max(chunks - having, 0.0) + 0.5) / (having + 0.5));
-  const double per_word = chunks / std::max<double>(corpus.words, 1);
-  Hits weights;
-  weights.reserve(occurrences.size());
-  for (const auto& [chunk, count, length] : occurrences) {
-    const double damping = kSaturation * (1 - kLengthEffect + kLengthEffect * length * per_word);
-    weights.push_back(
-        {chunk, static_cast<float>(rarity * count * (kSaturation + 1) / (count + damping))});
-  }
-  return weights;
-}
-
-Hits SumTerms(std::vector<std::span<const Hit>> terms, const Allowed& allowed, size_t limit) {
-  // Sums are made for one range of chunks at a time, in an array that fits the first-level cache.
-  constexpr int64_t kRange = 4096;
-  std::array<float, kRange> sums{};
-  std::array<uint16_t, kRange + 1> touched{};
-  Best best(limit);
-  while (true) {
-    std::erase_if(terms, [](std::span<const Hit> term) { return term.empty(); });
-    if (terms.empty()) return best.Take();
-    int64_t first = terms.front().front().chunk;
-    for (const std::span<const Hit> term : terms) first = std::min(first, term.front().chunk);
-    size_t count = 0;
-    for (std::span<const Hit>& term : terms) {
-      size_t i = 0;
-      for (; i < term.size() && term[i].chunk - first < kRange; ++i) {
-        const auto slot = static_cast<uint16_t>(term[i].chunk - first);
-        touched[count] = slot;
-        count += sums[slot] == 0 ? 1 : 0;
-        sums[slot] += term[i].score;
-      }
-      term = term.subspan(i);
-    }
-    for (const uint16_t slot : std::span(touched).first(count)) {
-      const Hit hit{first + slot, std::exchange(sums[slot], 0.0F)};
-      if (best.Wants(hit) && Allows(allowed, hit.chunk)) best.Add(hit);
-    }
-  }
 }
 
 Hits Fuse(const Hits& first, const Hits& second, size_t limit) {

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <vector>
 
 namespace tenon::retrieval {
@@ -22,8 +21,9 @@ class Best {
  public:
   explicit Best(size_t limit) : limit_(limit) {}
 
-  bool Wants(Hit hit) const { return heap_.size() < limit_ || Before(hit, heap_.front()); }
   void Add(Hit hit);
+  // Among positive scores, a lower one than this would not be kept.
+  float threshold() const { return heap_.size() < limit_ ? 0 : heap_.front().score; }
   // Best first.
   Hits Take();
 
@@ -35,24 +35,6 @@ class Best {
   size_t limit_;
   Hits heap_;
 };
-
-// A term in one chunk.
-struct Occurrence {
-  int64_t chunk = 0;
-  int64_t count = 0;
-  int64_t chunk_length = 0;
-};
-
-struct Corpus {
-  int64_t chunks = 0;
-  int64_t words = 0;
-};
-
-// What one term adds to the BM25 score of each chunk that has it, in the order given.
-Hits WeighTerm(std::span<const Occurrence> occurrences, Corpus corpus);
-
-// The chunks with the highest sums. Each term's weights must be in the order of their chunks.
-Hits SumTerms(std::vector<std::span<const Hit>> terms, const Allowed& allowed, size_t limit);
 
 // Reciprocal rank fusion, which needs no common scale for the two rankings.
 Hits Fuse(const Hits& first, const Hits& second, size_t limit);

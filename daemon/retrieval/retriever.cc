@@ -2,9 +2,9 @@
 
 #include <cstdlib>
 
+#include "daemon/retrieval/bm25.h"
 #include "daemon/retrieval/chunks.h"
 #include "daemon/retrieval/query.h"
-#include "daemon/retrieval/ranking.h"
 #include "daemon/retrieval/words.h"
 #include "daemon/rpc/channel.h"
 #include "daemon/store/rows.h"
@@ -74,8 +74,6 @@ class FromDocuments final : public Filtered {
       : Filtered(config, top_k),
         whole_(config.top_k() == 0 && config.mode() != v1::RETRIEVAL_MODE_TOOL),
         documents_(std::move(documents)) {
-    absl::flat_hash_map<std::string, std::vector<Occurrence>> occurrences;
-    Corpus corpus;
     for (const ParsedDocument& document : documents_) {
       if (whole_) {
         pieces_.push_back(
@@ -85,13 +83,12 @@ class FromDocuments final : public Filtered {
       for (const Chunk& chunk : document.chunks) {
         const Terms terms = TermsOf(SearchText(document.info, chunk));
         for (const auto& [term, count] : terms.counts) {
-          occurrences[term].push_back({corpus.chunks, count, terms.length});
+          postings_[term].Add({corpus_.chunks, count, terms.length});
         }
         pieces_.push_back({&document.info, chunk});
-        corpus = {corpus.chunks + 1, corpus.words + terms.length};
+        corpus_ = {corpus_.chunks + 1, corpus_.words + terms.length};
       }
     }
-    for (const auto& [term, places] : occurrences) weights_[term] = WeighTerm(places, corpus);
   }
 
  private:
@@ -123,17 +120,20 @@ class FromDocuments final : public Filtered {
       for (const int64_t piece : allowed) all.push_back({piece});
       return all;
     }
-    std::vector<std::span<const Hit>> terms;
+    std::vector<const Postings*> terms;
     for (const std::string& term : QueryTerms(query.text)) {
-      if (const auto it = weights_.find(term); it != weights_.end()) terms.emplace_back(it->second);
+      if (const auto it = postings_.find(term); it != postings_.end()) {
+        terms.push_back(&it->second);
+      }
     }
-    return SumTerms(std::move(terms), std::move(allowed), query.top_k);
+    return RankByBm25(terms, corpus_, std::move(allowed), query.top_k);
   }
 
   const bool whole_;
   const std::vector<ParsedDocument> documents_;
   std::vector<Piece> pieces_;
-  absl::flat_hash_map<std::string, Hits> weights_;
+  Corpus corpus_;
+  absl::flat_hash_map<std::string, Postings> postings_;
 };
 
 absl::StatusOr<Passages> ReadAnswer(const absl::StatusOr<std::string>& body,

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "daemon/retrieval/ranking.h"
+#include "daemon/retrieval/bm25.h"
 
 namespace tenon::retrieval {
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <mutex>
 
+#include "daemon/retrieval/changes.h"
 #include "daemon/retrieval/graph.h"
 #include "daemon/retrieval/vector_index.h"
 
@@ -56,6 +57,9 @@ class Mirror {
   }
 
   void DropDeleted(sql::Connection& db, const Shelf& shelf) {
+    if (const std::optional<Changes> changes = ChangesSince(db, shelf, revision_)) {
+      return graph_->Remove(changes->removed);
+    }
     std::vector<int64_t> chunks;
     for (const sql::Row& row : db.Query(
              "SELECT chunk FROM tenon_vectors WHERE shelf = $1 ORDER BY chunk", {shelf.serial})) {

@@ -110,6 +110,14 @@ constexpr std::array kMigrations = {
         word_count BIGINT NOT NULL DEFAULT 0,
         UNIQUE (collection, tenant));
 
+      -- The chunks that each recent write added and removed, as JSON arrays of their serials.
+      CREATE TABLE tenon_changes (
+        shelf BIGINT NOT NULL REFERENCES tenon_shelves,
+        revision BIGINT NOT NULL,
+        added {bytes} NOT NULL,
+        removed {bytes} NOT NULL,
+        PRIMARY KEY (shelf, revision));
+
       CREATE TABLE tenon_documents (
         serial {serial},
         shelf BIGINT NOT NULL REFERENCES tenon_shelves,

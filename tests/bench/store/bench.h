@@ -11,7 +11,6 @@ namespace tenon::testing {
 // Each prints its figures.
 void BenchRuns(const TestDatabase& database);
 void BenchAppends(const TestDatabase& database);
-void BenchSearch(const TestDatabase& database, const std::vector<size_t>& sizes, bool vectors);
 
 inline double MillisecondsSince(Instant start) {
   return std::chrono::duration<double, std::milli>(Loop::Now() - start).count();

@@ -1,156 +1,219 @@
-#include <cmath>
+// Compares search over 10,000 and 100,000 chunks. search.sh runs it.
+//
+// It times whole transactions on the catalog, passages included. A query's embedding is left out:
+// its cost is the same at both sizes, and would flatter the ratio.
 #include <cstdio>
+#include <ctime>
 #include <numeric>
-#include <random>
 #include <thread>
 
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "daemon/retrieval/ranking.h"
+#include "daemon/retrieval/catalog.h"
+#include "daemon/store/database.h"
+#include "daemon/store/open.h"
 #include "tests/bench/store/bench.h"
-#include "tests/daemon/retrieval/blocking_collection.h"
-#include "tests/daemon/retrieval/embeddings_server.h"
+#include "tests/bench/store/corpus.h"
 
 namespace tenon::testing {
 namespace {
 
-constexpr size_t kQueries = 300;
 constexpr size_t kTop = 10;
 constexpr size_t kChunksPerDocument = 10;
+// Beyond that of any passage.
+constexpr size_t kFirstQuestion = 900'000'000;
 
-// Texts of words whose frequencies follow Zipf's law, less the 50 commonest, which stand for stop
-// words. Each starts with its seed, which also decides its vector.
-std::string Text(size_t seed, size_t words) {
-  constexpr double kCommonest = 50;
-  constexpr double kRarest = 100'000;
-  std::mt19937 random(seed);
-  std::uniform_real_distribution<double> exponent(std::log(kCommonest), std::log(kRarest));
-  std::string text = absl::StrCat(seed);
-  while (words-- > 0) absl::StrAppend(&text, " w", static_cast<int>(std::exp(exponent(random))));
-  return text;
-}
+constexpr auto kKeyword = v1::SEARCH_METHOD_KEYWORD;
+constexpr auto kVector = v1::SEARCH_METHOD_VECTOR;
+constexpr auto kHybrid = v1::SEARCH_METHOD_HYBRID;
 
-// Like real embeddings, these have far fewer degrees of freedom than dimensions: 384 dimensions
-// mixed from 32, around 200 overlapping topics, with a little noise in each.
-class Vectors {
+// Questions, none of which is asked twice.
+struct Workload {
+  const char* label;
+  v1::SearchMethod method;
+  size_t count = 300;
+  // A question has from half to one and a half times as many.
+  size_t words = 10;
+  // Whether a document is replaced before each.
+  bool writes = false;
+};
+
+// Milliseconds for one search.
+struct Cost {
+  double mean_cpu = 0;
+  double median_wall = 0;
+};
+
+// A collection of a given size, in a database of its own.
+class Subject {
  public:
-  Vectors() {
-    std::mt19937 random(1);
-    std::normal_distribution<float> normal;
-    for (float& weight : mixing_) weight = normal(random);
-    for (float& coordinate : topics_) coordinate = normal(random);
-  }
+  Subject(const std::string& url, size_t size, size_t dimensions)
+      : size_(size),
+        embeddings_(dimensions),
+        database_(Must(OpenStore(url, "/")).database),
+        catalog_(database_->backend().dialect()) {}
 
-  std::vector<float> Of(size_t seed) const {
-    std::mt19937 random(seed + 7);
-    std::normal_distribution<float> normal;
-    const float* topic = &topics_[random() % kTopics * kLatent];
-    std::vector<float> vector(kSize);
-    for (float& value : vector) value = normal(random);
-    for (size_t i = 0; i < kLatent; ++i) {
-      const float amount = topic[i] + normal(random);
-      for (size_t j = 0; j < kSize; ++j) vector[j] += amount * mixing_[i * kSize + j];
+  // Adds what an earlier run has not.
+  void Fill() {
+    constexpr size_t kBatch = 250;
+    const auto stored = static_cast<size_t>(Number("SELECT chunk_count FROM tenon_shelves"));
+    for (size_t first = stored; first < size_; first += kBatch) {
+      Put(first, first + kBatch);
+      if ((first + kBatch) % 10'000 == 0) {
+        std::fprintf(stderr, "indexed %zu of %zu\n", first + kBatch, size_);
+      }
     }
-    const float length = std::sqrt(Dot(vector, vector));
-    for (float& value : vector) value /= length;
-    return vector;
+    // One search at a time always has the same connection, and so the same server process.
+    if (database_->backend().dialect() == sql::Dialect::kPostgres &&
+        clock_getcpuclockid(static_cast<pid_t>(Number("SELECT pg_backend_pid()")),
+                            &server_.emplace()) != 0) {
+      throw std::runtime_error("the PostgreSQL server must run on this machine");
+    }
   }
 
-  static float Dot(const std::vector<float>& a, const std::vector<float>& b) {
-    return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0F);
+  Cost Measure(const Workload& load) {
+    double cpu = 0;
+    std::vector<double> walls;
+    for (size_t i = 0; i < load.count; ++i) {
+      const size_t seed = next_question_++;
+      const size_t passage = seed * 7919 % size_;
+      const size_t first = passage - passage % kChunksPerDocument;
+      if (load.writes) Put(first, first + kChunksPerDocument);
+      const SearchQuery query{QuestionText(seed, passage, load.words / 2 + seed % (load.words + 1)),
+                              kTop,
+                              {},
+                              load.method};
+      const retrieval::Vector vector = embeddings_.Of(seed);
+      cpu -= Cpu();
+      const Instant start = Loop::Now();
+      Search(query, vector);
+      walls.push_back(MillisecondsSince(start));
+      cpu += Cpu();
+    }
+    std::ranges::sort(walls);
+    return {cpu / static_cast<double>(load.count), walls[load.count / 2]};
+  }
+
+  // On SQLite, the first vector search sets a thread to building the graph.
+  void AwaitIdle() const {
+    for (double before = 0; Cpu() - before > 1;) {
+      before = Cpu();
+      std::this_thread::sleep_for(std::chrono::seconds(1));
+    }
+  }
+
+  double Recall() {
+    constexpr size_t kSamples = 200;
+    std::vector<retrieval::Vector> queries(kSamples);
+    for (retrieval::Vector& query : queries) query = embeddings_.Of(next_question_++);
+    std::vector<retrieval::Best> truth(kSamples, retrieval::Best(kTop));
+    for (size_t chunk = 0; chunk < size_; ++chunk) {
+      const retrieval::Vector vector = embeddings_.Of(chunk);
+      for (size_t i = 0; i < kSamples; ++i) {
+        truth[i].Add({static_cast<int64_t>(chunk), Dot(vector, queries[i])});
+      }
+    }
+    double found = 0;
+    for (size_t i = 0; i < kSamples; ++i) {
+      const Passages passages = Search({"", kTop, {}, kVector}, queries[i]);
+      for (const retrieval::Hit& hit : truth[i].Take()) {
+        found += std::ranges::count(passages, PassageText(hit.chunk), &v1::Passage::text);
+      }
+    }
+    return found / (kSamples * kTop);
   }
 
  private:
-  static constexpr size_t kSize = 384;
-  static constexpr size_t kLatent = 32;
-  static constexpr size_t kTopics = 200;
-  std::vector<float> mixing_ = std::vector<float>(kLatent * kSize);
-  std::vector<float> topics_ = std::vector<float>(kTopics * kLatent);
+  template <typename Work>
+  auto Read(Work work) {
+    using Value = sql::Database::Result<Work>::value_type;
+    return Must(Await<Value>(loop_, [&](auto done) { return database_->Read(loop_, work, done); }));
+  }
+
+  int64_t Number(const char* query) {
+    return Read([&](sql::Connection& db) { return absl::StatusOr<int64_t>(db.One(query).Int(0)); });
+  }
+
+  Passages Search(const SearchQuery& query, const retrieval::Vector& vector) {
+    return Read(
+        [&](sql::Connection& db) { return catalog_.Search(db, scope_, query, "model", vector); });
+  }
+
+  void Put(size_t first_chunk, size_t end_chunk) {
+    std::vector<retrieval::Incoming> batch;
+    for (size_t chunk = first_chunk; chunk < end_chunk; ++chunk) {
+      if (chunk % kChunksPerDocument == 0) {
+        batch.emplace_back().document.info.set_id(absl::StrCat(chunk));
+      }
+      batch.back().document.chunks.push_back({"", PassageText(chunk)});
+      batch.back().vectors.push_back(embeddings_.Of(chunk));
+    }
+    const auto work = [&](sql::Connection& db) {
+      catalog_.Put(db, scope_, "model", batch);
+      return absl::StatusOr<bool>(true);
+    };
+    Must(Await<bool>(loop_, [&](auto done) { return database_->Write(loop_, 0, work, done); }));
+  }
+
+  double Cpu() const {
+    timespec server{};
+    if (server_) clock_gettime(*server_, &server);
+    return CpuMilliseconds() + 1e3 * static_cast<double>(server.tv_sec) +
+           1e-6 * static_cast<double>(server.tv_nsec);
+  }
+
+  const size_t size_;
+  const Embeddings embeddings_;
+  const CollectionScope scope_{"docs", ""};
+  Loop loop_;
+  const std::shared_ptr<sql::Database> database_;
+  retrieval::Catalog catalog_;
+  std::optional<clockid_t> server_;
+  size_t next_question_ = kFirstQuestion;
 };
 
-size_t SeedOf(std::string_view text) { return std::stoul(std::string(text.substr(0, 12))); }
-
-// Five words, and a seed that no chunk has.
-std::string Query(size_t number) { return Text(900'000'000 + number, 5); }
-
-// Chunks of 100 words, which fit the default chunk size one at a time.
-std::vector<v1::Document> Documents(size_t first_chunk, size_t end_chunk) {
-  std::vector<v1::Document> documents;
-  for (size_t chunk = first_chunk; chunk < end_chunk; ++chunk) {
-    if ((chunk - first_chunk) % kChunksPerDocument == 0)
-      documents.push_back(Doc(absl::StrCat(chunk), ""));
-    absl::StrAppend(documents.back().mutable_text(), Text(chunk, 100), "\n\n");
-  }
-  return documents;
-}
-
-double Recall(BlockingCollection& docs, const Vectors& vectors, size_t size) {
-  constexpr size_t kSamples = 100;
-  std::vector<std::vector<float>> queries;
-  for (size_t i = 0; i < kSamples; ++i) queries.push_back(vectors.Of(SeedOf(Query(i))));
-  std::vector<retrieval::Best> truth(kSamples, retrieval::Best(kTop));
-  for (size_t chunk = 0; chunk < size; ++chunk) {
-    const std::vector<float> vector = vectors.Of(chunk);
-    for (size_t i = 0; i < kSamples; ++i) {
-      truth[i].Add({static_cast<int64_t>(chunk), Vectors::Dot(vector, queries[i])});
-    }
-  }
-  double found = 0;
-  for (size_t i = 0; i < kSamples; ++i) {
-    const retrieval::Hits nearest = truth[i].Take();
-    for (const auto& passage : Must(docs.Search({Query(i), kTop, {}, v1::SEARCH_METHOD_VECTOR}))) {
-      found += std::ranges::count(nearest, SeedOf(passage.text()), &retrieval::Hit::chunk);
-    }
-  }
-  return found / (kSamples * kTop);
-}
-
-// On SQLite, the first vector search sets a thread to building the graph.
-void AwaitGraph(BlockingCollection& docs) {
-  const Instant start = Loop::Now();
-  Must(docs.Search({Query(0), kTop, {}, v1::SEARCH_METHOD_VECTOR}));
-  const double first = MillisecondsSince(start);
-  for (double before = 0; CpuMilliseconds() - before > 1;) {
-    before = CpuMilliseconds();
-    std::this_thread::sleep_for(std::chrono::seconds(1));
-  }
-  std::printf("  first vector search %.0f ms; idle after %.0f s\n", first,
-              MillisecondsSince(start) / 1000);
-}
-
-void Measure(const char* label, BlockingCollection& docs, v1::SearchMethod method, size_t first) {
-  const double cpu = CpuMilliseconds();
-  const double median = MedianMilliseconds(
-      kQueries, [&](size_t i) { Must(docs.Search({Query(first + i), kTop, {}, method})); });
-  std::printf("  %-34s%7.2f ms (mean CPU %.2f ms)\n", label, median,
-              (CpuMilliseconds() - cpu) / kQueries);
+void Compare(Subject& small, Subject& large, bool vectors) {
+  const auto row = [&](const Workload& load) {
+    const Cost a = small.Measure(load);
+    const Cost b = large.Measure(load);
+    std::printf("%-34s%8.2f%8.2f%6.1fx  %8.2f%8.2f%6.1fx\n", load.label, a.mean_cpu, b.mean_cpu,
+                b.mean_cpu / a.mean_cpu, a.median_wall, b.median_wall,
+                b.median_wall / a.median_wall);
+  };
+  std::printf("%-34s%23s  %23s\n", "", "mean CPU, ms", "median wall time, ms");
+  std::printf("%-34s%8s%8s%9s%8s%8s\n", "chunks", "10,000", "100,000", "", "10,000", "100,000");
+  row({"keyword, searches 1 to 100", kKeyword, 100});
+  row({"keyword, 101 to 1000", kKeyword, 900});
+  row({"keyword, 1001 to 5000", kKeyword, 4000});
+  row({"keyword, 5001 to 6000", kKeyword, 1000});
+  row({"keyword, prompts of 100 words", kKeyword, 200, 100});
+  row({"keyword, each after a write", kKeyword, 100, 10, true});
+  if (!vectors) return;
+  row({"vector, first search", kVector, 1});
+  small.AwaitIdle();
+  row({"vector", kVector});
+  row({"hybrid", kHybrid});
+  row({"hybrid, each after a write", kHybrid, 100, 10, true});
+  small.AwaitIdle();
+  std::printf("%-34s%8.3f%8.3f\n", "vector recall@10", small.Recall(), large.Recall());
 }
 
 }  // namespace
-
-void BenchSearch(const TestDatabase& database, const std::vector<size_t>& sizes, bool vectors) {
-  const Vectors model;
-  const EmbeddingsServer server([&](std::string_view text) { return model.Of(SeedOf(text)); });
-  Loop loop;
-  BlockingCollection docs(loop, Must(OpenStore(database.url(), "/")),
-                          vectors ? WithEmbeddings(server.base_url()) : v1::Collection());
-  size_t stored = 0;
-  for (const size_t size : sizes) {
-    const Instant start = Loop::Now();
-    const uint64_t added = Must(docs.Put(Documents(std::exchange(stored, size), size))).chunks();
-    std::printf("%zu chunks, indexed at %.0f a second; median times of %zu new queries:\n", size,
-                1000 * static_cast<double>(added) / MillisecondsSince(start), kQueries);
-    Measure("keyword, just after a write", docs, v1::SEARCH_METHOD_KEYWORD, 0);
-    constexpr size_t kWarmUp = 5000;
-    for (size_t i = 0; i < kWarmUp; ++i) {
-      Must(docs.Search({Query(10'000 + i), kTop, {}, v1::SEARCH_METHOD_KEYWORD}));
-    }
-    Measure("keyword, after 5000 other queries", docs, v1::SEARCH_METHOD_KEYWORD, 1000);
-    if (!vectors) continue;
-    AwaitGraph(docs);
-    Measure("vector", docs, v1::SEARCH_METHOD_VECTOR, 2000);
-    Measure("hybrid", docs, v1::SEARCH_METHOD_HYBRID, 3000);
-    std::printf("  vector recall@10 %.3f\n", Recall(docs, model, size));
-  }
-}
-
 }  // namespace tenon::testing
+
+int main(int argc, char** argv) {
+  using namespace std::string_literals;
+  size_t dimensions = 0;
+  if (argc != 5 || !absl::SimpleAtoi(argv[3], &dimensions) || dimensions == 0 ||
+      (argv[4] != "all"s && argv[4] != "keyword"s)) {
+    std::fputs("usage: bench_search SMALL_STORE_URL LARGE_STORE_URL DIMENSIONS all|keyword\n",
+               stderr);
+    return 2;
+  }
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  tenon::testing::Subject small(argv[1], 10'000, dimensions);
+  tenon::testing::Subject large(argv[2], 100'000, dimensions);
+  small.Fill();
+  large.Fill();
+  tenon::testing::Compare(small, large, argv[4] == "all"s);
+}

@@ -4,7 +4,6 @@
 #include "absl/strings/str_replace.h"
 #include "daemon/retrieval/chunks.h"
 #include "daemon/retrieval/files.h"
-#include "daemon/retrieval/ranking.h"
 #include "runtime/base/text.h"
 #include "tests/daemon/retrieval/blocking_collection.h"
 #include "tests/daemon/store/on_both.h"
@@ -98,29 +97,6 @@ TEST(ChunksTest, NoTextIsLostAndNoChunkIsTooLong) {
     for (const std::string& mark : marks) {
       ASSERT_NE(all.find(mark.substr(1, mark.size() - 2)), std::string::npos) << mark << text;
     }
-  }
-}
-
-TEST(RankingTest, SumsMatchThoseOfAPlainMap) {
-  std::mt19937 random(1);
-  for (int round = 0; round < 50; ++round) {
-    std::vector<retrieval::Hits> terms(random() % 6);
-    std::map<int64_t, float> sums;
-    for (retrieval::Hits& term : terms) {
-      const uint32_t gap = 1 + random() % 40;
-      for (int64_t chunk = random() % 9000; chunk < 20000; chunk += 1 + random() % gap) {
-        term.push_back({chunk, static_cast<float>(1 + random() % 100)});
-        sums[chunk] += term.back().score;
-      }
-    }
-    std::vector<std::pair<int64_t, float>> expected(sums.begin(), sums.end());
-    std::ranges::stable_sort(expected, std::greater(), &std::pair<int64_t, float>::second);
-    expected.resize(std::min<size_t>(expected.size(), 10));
-    std::vector<std::pair<int64_t, float>> found;
-    for (const auto& hit : retrieval::SumTerms({terms.begin(), terms.end()}, {}, 10)) {
-      found.emplace_back(hit.chunk, hit.score);
-    }
-    ASSERT_EQ(found, expected);
   }
 }
 

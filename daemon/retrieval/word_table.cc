@@ -1,0 +1,92 @@
+#include "daemon/retrieval/word_table.h"
+
+#include <algorithm>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+
+namespace tenon::retrieval {
+namespace {
+
+bool IsSqlite(const sql::Connection& db) { return db.dialect() == sql::Dialect::kSqlite; }
+
+}  // namespace
+
+std::string StoredTerm(const Shelf& shelf, const std::string& term) {
+  return absl::StrCat(shelf.serial, term);
+}
+
+void AddWords(sql::Connection& db, const Shelf& shelf, int64_t chunk, const Terms& terms) {
+  std::string words;
+  for (const auto& [term, all] : terms.counts) {
+    const std::string stored = StoredTerm(shelf, term);
+    const int64_t count = std::min<int64_t>(all, kMaxCount);
+    if (IsSqlite(db)) {
+      for (int64_t i = 0; i < count; ++i) absl::StrAppend(&words, stored, " ");
+    } else {
+      absl::StrAppend(&words, stored, ":", count, " ");
+    }
+  }
+  db.Execute(IsSqlite(db) ? "INSERT INTO tenon_words (rowid, words)"
+                            " VALUES ($1 * 65536 + $2, CAST($3 AS TEXT))"
+                          : "INSERT INTO tenon_words"
+                            " VALUES ($1, $2, encode($3, 'escape')::tsvector)",
+             {chunk, terms.length, words});
+}
+
+void RemoveWords(sql::Connection& db, int64_t document) {
+  // A virtual table cannot have the foreign key that does this on PostgreSQL.
+  if (!IsSqlite(db)) return;
+  db.Execute(
+      "DELETE FROM tenon_words WHERE rowid IN"
+      " (SELECT serial * 65536 + word_count FROM tenon_chunks WHERE document = $1)",
+      {document});
+}
+
+Postings ReadPostings(sql::Connection& db, const std::string& stored_term) {
+  const char* sql =
+      IsSqlite(db)
+          ? "SELECT doc / 65536, 1, doc % 65536 FROM tenon_word_instances"
+            " WHERE term = CAST($1 AS TEXT)"
+          // Marks the term, drops all others, and reads the number out of "'term':3A".
+          : "SELECT chunk, rtrim(split_part(ts_filter(setweight(words, 'A',"
+            " ARRAY[encode($1, 'escape')]), '{a}')::text, ':', 2), 'A')::bigint, word_count"
+            " FROM tenon_words WHERE words @@ (SELECT encode($1, 'escape')::tsquery)"
+            " ORDER BY chunk";
+  const std::vector<sql::Row> rows = db.Query(sql, {stored_term});
+  Postings postings;
+  postings.Reserve(rows.size());
+  int64_t count = 0;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    count += rows[i].Int(1);
+    if (i + 1 < rows.size() && rows[i + 1].Int(0) == rows[i].Int(0)) continue;
+    postings.Add({rows[i].Int(0), std::exchange(count, 0), rows[i].Int(2)});
+  }
+  return postings;
+}
+
+absl::flat_hash_map<std::string, Postings> ReadWords(sql::Connection& db,
+                                                     std::span<const int64_t> chunks) {
+  // SQLite gives "a a b ", and PostgreSQL "a:2 b:1".
+  const char* sql =
+      IsSqlite(db) ? "SELECT rowid / 65536, rowid % 65536, words FROM tenon_words WHERE rowid IN"
+                     " (SELECT serial * 65536 + word_count FROM tenon_chunks"
+                     " WHERE serial IN {list($1)}) ORDER BY rowid"
+                   : "SELECT chunk, word_count, replace(words::text, '''', '') FROM tenon_words"
+                     " WHERE chunk IN {list($1)} ORDER BY chunk";
+  absl::flat_hash_map<std::string, Postings> postings;
+  for (sql::Row& row : db.Query(sql, {sql::List(chunks)})) {
+    const std::string words = row.Take(2);
+    absl::flat_hash_map<absl::string_view, int64_t> counts;
+    for (const absl::string_view word : absl::StrSplit(words, ' ', absl::SkipEmpty())) {
+      const std::pair<absl::string_view, absl::string_view> parts = absl::StrSplit(word, ':');
+      int64_t count = 0;
+      counts[parts.first] += absl::SimpleAtoi(parts.second, &count) ? count : 1;
+    }
+    for (const auto& [term, count] : counts) postings[term].Add({row.Int(0), count, row.Int(1)});
+  }
+  return postings;
+}
+
+}  // namespace tenon::retrieval
