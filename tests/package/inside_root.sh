@@ -14,7 +14,7 @@ install -d -o tenon /run/tenon /var/lib/tenon
 chown tenon /etc/tenon
 cd /etc/tenon
 as_tenon=(setpriv --reuid=tenon --regid=tenon --clear-groups env XDG_RUNTIME_DIR=/run XDG_STATE_HOME=/var/lib)
-trap 'jobs -p | xargs -r kill; wait' EXIT
+trap 'for job in $(jobs -p); do kill "$job" || true; done; wait' EXIT
 await() {
   until [[ -S $1 ]]; do
     kill -0 $!
@@ -28,7 +28,7 @@ await /run/tenon/tenon.sock
 
 # The example's tools and client, from the installed protos.
 add protobuf-compiler protobuf-compiler-grpc libprotobuf-dev python3-grpcio python3-protobuf
-protoc -I /usr/share/tenon/proto --python_out=. --grpc_python_out=. \
+protoc -I /usr/include -I /usr/share/tenon/proto --python_out=. --grpc_python_out=. \
   --plugin=protoc-gen-grpc_python=/usr/bin/grpc_python_plugin /usr/share/tenon/proto/tenon/v1/*.proto
 "${as_tenon[@]}" python3 tool_server.py unix:tools.sock &
 await tools.sock
