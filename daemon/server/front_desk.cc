@@ -25,6 +25,7 @@ std::shared_ptr<const Tokens> FrontDesk::tokens() const {
 
 absl::StatusOr<Caller> FrontDesk::Identify(const Context& context) const {
   constexpr absl::string_view kScheme = "Bearer ";
+  ++calls_;
   const std::shared_ptr<const Tokens> known = tokens();
   if (!known) return Caller();
   const auto [first, last] = context.client_metadata().equal_range(kAuthorization);

@@ -3,6 +3,7 @@
 #include <grpcpp/server_context.h>
 #include <grpcpp/support/server_callback.h>
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <utility>
@@ -40,6 +41,9 @@ class FrontDesk {
 
   Engine& engine() const { return engine_; }
 
+  // How many have arrived.
+  uint64_t calls() const { return calls_; }
+
   // From now on, every call needs one of these.
   void Require(std::shared_ptr<const Tokens> tokens);
 
@@ -75,6 +79,7 @@ class FrontDesk {
   std::shared_ptr<const Tokens> tokens() const;
 
   Engine& engine_;
+  mutable std::atomic<uint64_t> calls_ = 0;
   mutable std::mutex mutex_;
   std::shared_ptr<const Tokens> tokens_;
 };

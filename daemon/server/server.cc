@@ -1,5 +1,6 @@
 #include "daemon/server/server.h"
 
+#include <grpc/grpc.h>
 #include <grpc/support/log.h>
 #include <grpcpp/generic/async_generic_service.h>
 #include <grpcpp/health_check_service_interface.h>
@@ -8,6 +9,8 @@
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 #include <sys/stat.h>
+
+#include <thread>
 
 #include "daemon/rpc/heartbeat.h"
 #include "daemon/server/front_desk.h"
@@ -21,6 +24,9 @@ namespace tenon {
 namespace {
 
 constexpr int kMaxRequestBytes = 64 << 20;
+// Long enough for the last events to leave; a caller that does not read them is cut off.
+constexpr auto kFarewell = std::chrono::seconds(1);
+constexpr auto kLull = std::chrono::milliseconds(25);
 
 void Tune(grpc::ServerBuilder& builder) {
   builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
@@ -49,8 +55,10 @@ class GrpcServer : public Server {
     if (server_ == nullptr) return;
     Drain(Duration::zero());
     server_->GetHealthCheckService()->Shutdown();
-    // Long enough for the last events to leave; a caller that does not read them is cut off.
-    server_->Shutdown(std::chrono::system_clock::now() + std::chrono::seconds(1));
+    // gRPC answers CANCELLED, which no client retries, to a call that crosses its GOAWAY. Closing
+    // the connections gives UNAVAILABLE instead, and by then the last events have left.
+    if (!AwaitLull()) grpc_server_cancel_all_calls(server_->c_server());
+    server_->Shutdown(std::chrono::system_clock::now() + kFarewell);
   }
 
   absl::Status Listen(ListenAddress address, const Credentials& credentials) {
@@ -93,6 +101,16 @@ class GrpcServer : public Server {
   }
 
  private:
+  // False if calls keep coming for all of kFarewell.
+  bool AwaitLull() const {
+    for (int i = 0; i < kFarewell / kLull; ++i) {
+      const uint64_t calls = desk_.calls();
+      std::this_thread::sleep_for(kLull);
+      if (desk_.calls() == calls) return true;
+    }
+    return false;
+  }
+
   void SetReady(bool ready) {
     grpc::HealthCheckServiceInterface& health = *server_->GetHealthCheckService();
     health.SetServingStatus("", ready);

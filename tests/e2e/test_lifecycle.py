@@ -1,13 +1,15 @@
 """Health, reloads and draining."""
 
+import fcntl
 import signal
 import socket
+import subprocess
 from concurrent import futures
 
 import grpc
 import pytest
 
-from tests.support import PATIENCE, Gate, Run, call, obj, reply, write_config
+from tests.support import PATIENCE, TENON, Gate, Run, call, clean_env, obj, pb, reply, write_config
 from tests.support.operations import fetch, health, log_entries, metrics_address, reload, samples
 from tests.support.waiting import Record
 
@@ -56,6 +58,37 @@ def test_a_run_that_outlasts_the_drain_time_is_told_so(model, serve):
 
     assert "stopping" in Run.of_stream(held).failed("UNAVAILABLE", "UNAVAILABLE").message
     assert daemon.process.wait(PATIENCE) == 0
+
+
+def test_a_durable_run_is_handed_over_without_waiting_for_its_lease(model, serve):
+    model.script(reply("Never.", gate=Gate()), reply("Finished."))
+    config = model.config() | {"store": "sqlite:state.db", "drain_time": "50ms", "lease_time": "1h"}
+    first = serve(config)
+    held = first.start(request_id="order-7")
+    model.requests.wait_for(1)
+
+    first.process.terminate()
+
+    Run.of_stream(held).failed("UNAVAILABLE", "UNAVAILABLE")
+    assert first.process.wait(PATIENCE) == 0
+    assert serve(config).run(request_id="order-7").response.text == "Finished."
+
+
+def test_a_log_that_no_one_reads_holds_up_neither_runs_nor_the_exit(model, tmp_path, cleanup):
+    command = [TENON, "serve", "-c", write_config(model.config(), tmp_path)]
+    process = subprocess.Popen(command, env=clean_env(tmp_path), stderr=subprocess.PIPE, bufsize=0)
+    cleanup.enter_context(process)
+    cleanup.callback(process.kill)
+    address = process.stderr.readline().split()[-1].decode()
+    fcntl.fcntl(process.stderr, fcntl.F_SETPIPE_SZ, 4096)
+    agents = pb.AgentServiceStub(cleanup.enter_context(grpc.insecure_channel(address)))
+    model.always(reply("Hello."))
+
+    for _ in range(60):
+        assert agents.Run(pb.RunRequest(prompt="Hi."), timeout=PATIENCE).response.text == "Hello."
+    process.terminate()
+
+    assert process.wait(PATIENCE) == 0
 
 
 def test_health_asks_the_default_socket(model, serve, cli, tmp_path):
@@ -143,7 +176,8 @@ def test_a_hundred_reloads_and_a_drain_under_load_lose_no_run(model, tools, serv
 
     assert daemon.process.wait(PATIENCE) == 0
     for name, run in refused:
-        assert run.code == grpc.StatusCode.UNAVAILABLE, (name, run.details)
+        # gRPC itself cancels a call that crosses the closing of its connection.
+        assert run.code.name in ("UNAVAILABLE", "CANCELLED"), (name, run.details)
     names = sorted(name for name, _ in answered)
     assert sorted(r.last_text for r in model.requests if not r.results) == names
     assert sorted(arguments["name"] for arguments in tools.arguments("echo")) == names
