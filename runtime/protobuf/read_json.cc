@@ -1,6 +1,7 @@
 // MessageType::FromJson. Protobuf's own parser quotes the value in its errors and gives no JSON
 // Pointer, so it reads only the well-known types.
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <vector>
@@ -9,6 +10,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "google/protobuf/util/json_util.h"
 #include "runtime/base/text.h"
@@ -164,10 +166,23 @@ Fault ReadField(json::Value value, Slot slot, int depth) {
   return std::nullopt;
 }
 
+// Whether it has an integer, such as an id, that would be another one as a double.
+bool LosesDigits(json::Value value) {
+  const absl::string_view digits = Absl(value.digits());
+  if (double number = 0; digits.find_first_of(".eE") == digits.npos && !digits.empty()) {
+    return !absl::SimpleAtod(digits, &number) || absl::StrFormat("%.0f", number) != digits;
+  }
+  return std::ranges::any_of(value.items(), LosesDigits) ||
+         std::ranges::any_of(value.members(), LosesDigits, &json::Member::value);
+}
+
 Fault ReadWellKnown(json::Value value, pb::Message& message, int depth) {
   const pb::Descriptor& type = *message.GetDescriptor();
   if (type.file()->name() == "google/protobuf/wrappers.proto") {
     return ReadSingle(value, {message, *type.field(0)}, depth);
+  }
+  if (type.file()->name() == "google/protobuf/struct.proto" && LosesDigits(value)) {
+    return Expected("no integer that a 64-bit float would round; write such a one as a string");
   }
   std::string text = json::ToText(value);
   // RFC 3339 allows `t` and `z`; protobuf does not.

@@ -146,6 +146,7 @@ TEST(Protobuf, AValueThatTheTypeCannotHoldIsAViolationThatQuotesNothing) {
            {R"({"names":{},"ratio":9999e99})", "/ratio"},
            {R"({"names":{},"blob":"99999"})", "/blob"},
            {R"({"names":{},"wait":"999999999999s"})", "/wait"},
+           {R"({"names":{},"extra":{"ids":[9999999999999999]}})", "/extra"},
            {R"({"names":{},"detail":{"@type":"9999"}})", "/detail"},
            {R"({"names":{"99999999999":""}})", "/names/*"}}) {
     const Reading reading = wire.ReadingOf(reply);
