@@ -21,6 +21,8 @@ constexpr unsigned kFlags = rapidjson::kParseInsituFlag | rapidjson::kParseNumbe
 // Zero bytes after the text, which end it and let strings be scanned a word at a time.
 constexpr size_t kPadding = sizeof(uint64_t);
 constexpr ptrdiff_t kMaxExponentDigits = 15;
+// Keys count too. Each takes 16 bytes twice over, however short its text.
+constexpr size_t kMaxValues = 4'000'000;
 
 bool HasRepeatedKey(std::span<const Member> members) {
   constexpr size_t kPairwiseLimit = 16;
@@ -45,6 +47,11 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
   Builder(Arena& arena, bool check_keys, bool check_strings)
       : arena_(arena), check_keys_(check_keys), check_strings_(check_strings) {
     stack_.clear();
+  }
+
+  ~Builder() {
+    constexpr size_t kMostKept = 65536;
+    if (stack_.capacity() > kMostKept) std::vector<Value>().swap(stack_);
   }
 
   bool Null() { return Push(Value::Null()); }
@@ -79,6 +86,7 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
     return stack;
   }
   bool Push(Value value) {
+    if (++values_ > kMaxValues) return Fail("More than the limit of 4,000,000 values.");
     stack_.push_back(value);
     return true;
   }
@@ -93,6 +101,7 @@ class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> 
   const bool check_strings_;
   std::vector<Value>& stack_ = Scratch();
   size_t depth_ = 0;
+  size_t values_ = 0;
   const char* fault_ = nullptr;
 };
 
@@ -151,7 +160,9 @@ void rapidjson::Reader::ParseNumber<tenon::json::kFlags>(InsituStringStream& is,
       return SetParseError(kParseErrorTermination, is.Tell());
     }
   }
-  handler.RawNumber(start, is.src_ - start, false);
+  if (!handler.RawNumber(start, is.src_ - start, false)) {
+    SetParseError(kParseErrorTermination, is.Tell());
+  }
 }
 
 // Skips the plain start of a string eight bytes at a time. RapidJSON 1.1.0's SSE2 version of this

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/base/text.h"
 #include "runtime/json/equal.h"
+#include "runtime/schema/wording.h"
 
 namespace tenon::schema {
 namespace {
@@ -33,7 +35,8 @@ std::vector<std::string_view> TypeNames(Types types) {
 }
 
 std::string Node::Pointer() const {
-  return parent ? parent->Pointer() + steps_from_parent : steps_from_parent;
+  std::string pointer = parent ? parent->Pointer() : "";
+  return pointer += Head(steps_from_parent, kLongestSchemaPointer - pointer.size());
 }
 
 const Property* Node::FindProperty(std::string_view name) const {

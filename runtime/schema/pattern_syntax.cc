@@ -55,7 +55,9 @@ class Translator {
 
   absl::StatusOr<PcrePattern> Run() && {
     while (!rest_.empty()) {
-      if (out_.size() > kLongestTranslation) return InvalidArgument("it is too large");
+      if (out_.size() > kLongestTranslation) {
+        return InvalidArgument("written out, it is over the limit of 1 MiB");
+      }
       if (!LargeRepeat()) TENON_RETURN_IF_ERROR(Atom());
     }
     return PcrePattern{std::move(out_), python_};

@@ -44,7 +44,8 @@ class PortableCheck {
 
   template <typename... Pieces>
   void Complain(const Pieces&... pieces) {
-    problems_.push_back({pointer_, absl::StrCat(pieces...)});
+    problems_.push_back(
+        {std::string(Head(pointer_, kLongestSchemaPointer)), absl::StrCat(pieces...)});
   }
 
   void Visit(json::Value schema) {

@@ -11,6 +11,9 @@
 // words only.
 namespace tenon::schema {
 
+// A pointer into a schema is cut here, or one long name would be copied for all that is below it.
+inline constexpr size_t kLongestSchemaPointer = 1024;
+
 // As JSON, cut short if it is long.
 std::string Shown(json::Value value);
 inline std::string Quoted(std::string_view text) { return Shown(json::Value::String(text)); }

@@ -54,7 +54,9 @@ Term ListTerm(std::string_view name, const Nodes& nodes) {
 }  // namespace
 
 void Notes::Add(const Node& node, std::string_view what) {
-  if (!seen_.emplace(&node, what).second) return;
+  constexpr size_t kMostLines = 1000;
+  if (lines_.size() > kMostLines || !seen_.emplace(&node, what).second) return;
+  if (lines_.size() == kMostLines) return lines_.push_back("and more, past the first 1,000");
   const std::string pointer = node.Pointer();
   lines_.push_back(absl::StrCat(pointer.empty() ? "(root)" : pointer, ": ", Absl(what)));
 }

@@ -1,5 +1,6 @@
 #include "runtime/shape/shape.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "runtime/base/lru_cache.h"
@@ -25,13 +26,15 @@ schema::Profile ProfileOf(v1::SchemaProfile profile) {
 template <typename Make>
 SharedShape Cached(std::string_view notation, ShapeOptions options, std::string_view source,
                    Make make) {
-  static auto& cache = *new LruCache<const Shape>(1024, schema::kMaxSchemaBytes);
+  static auto& cache = *new LruCache<const Shape>(1024, size_t{128} << 20);
   std::string key =
       absl::StrCat(static_cast<int>(ProfileOf(options.profile)), options.assert_formats,
                    notation.size(), ":", Absl(notation), Absl(source));
   if (std::shared_ptr<const Shape> known = cache.Find(key)) return known;
   TENON_ASSIGN_OR_RETURN(std::shared_ptr<const Shape> made, make());
-  return cache.Add(std::move(key), std::move(made));
+  // About what it takes once it is adapted: a few copies of its text, and 2 KiB a subschema.
+  const size_t bytes = 4 * key.size() + 2048 * std::ranges::count(made->json(), '{');
+  return cache.Add(std::move(key), std::move(made), bytes);
 }
 
 // For a fault of the source as a whole.
@@ -82,6 +85,9 @@ SharedShape Shape::From(const v1::SchemaSource& source, ShapeOptions options,
                         std::vector<schema::Problem>* problems) {
   if (source.has_json()) return FromJson(source.json(), options, problems);
   if (source.has_typed()) {
+    if (source.ByteSizeLong() > schema::kMaxSchemaBytes) {
+      return Refuse(InvalidArgument("the schema is larger than the limit of 8 MiB"), problems);
+    }
     options.profile = v1::SCHEMA_PROFILE_PORTABLE;
     return Cached("typed", options, source.typed().SerializeAsString(), [&]() -> SharedShape {
       std::vector<schema::Problem> found;
@@ -104,8 +110,9 @@ SharedShape Shape::From(const v1::SchemaSource& source, ShapeOptions options,
 
 SharedShape Shape::FromJson(std::string_view text, ShapeOptions options,
                             std::vector<schema::Problem>* problems) {
-  return Cached("json", options, text,
-                [&] { return Compile(text, options, std::nullopt, problems); });
+  const auto compile = [&] { return Compile(text, options, std::nullopt, problems); };
+  // Text that is sure to be refused is not worth copying into a key.
+  return text.size() > schema::kMaxSchemaBytes ? compile() : Cached("json", options, text, compile);
 }
 
 SharedShape Shape::FromMessage(const MessageType& type, std::span<const std::string> hidden) {

@@ -1,8 +1,11 @@
 """What a daemon uses, from /proc."""
 
+import contextlib
 import os
 import re
 import resource
+import time
+import types
 from pathlib import Path
 
 MIB = 1 << 20
@@ -31,8 +34,24 @@ def cpu_seconds(daemon):
 
 
 def cap_memory(daemon, mib):
-    """Past this much heap and stacks, used or not, an allocation fails and the daemon dies."""
-    resource.prlimit(daemon.process.pid, resource.RLIMIT_DATA, (mib * MIB, mib * MIB))
+    """Past this much memory, touched or not, an allocation fails and the daemon dies.
+
+    The unused part of its threads' stacks does not count, as that depends on the number of CPUs.
+    """
+    most = int((mib + _status_mib(daemon, "VmData") - memory_mib(daemon)) * MIB)
+    resource.prlimit(daemon.process.pid, resource.RLIMIT_DATA, (most, most))
+
+
+@contextlib.contextmanager
+def measured(daemon, label):
+    """Prints what the block cost. Its wall time includes the test's own work."""
+    wall, cpu, memory = time.monotonic(), cpu_seconds(daemon), memory_mib(daemon)
+    Path(f"/proc/{daemon.process.pid}/clear_refs").write_text("5")  # Resets the peak.
+    cost = types.SimpleNamespace()
+    yield cost
+    cost.mib = peak_mib(daemon) - memory
+    wall, cpu = time.monotonic() - wall, cpu_seconds(daemon) - cpu
+    print(f"\n{label:58} {wall:6.2f} s {cpu:6.2f} s of CPU {cost.mib:+7.1f} MiB", end=" ")
 
 
 def allow_many_sockets():

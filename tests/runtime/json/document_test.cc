@@ -51,6 +51,12 @@ TEST(Document, RefusesWhatIsNotStrictJson) {
   EXPECT_THAT(RoundTrip(std::string(100000, '[')), HasSubstr("deeper than"));
 }
 
+TEST(Document, BoundsTheNumberOfValues) {
+  std::string text = "[0";
+  for (int i = 0; i < 4'000'000; ++i) text += ",0";
+  EXPECT_THAT(RoundTrip(text + "]"), HasSubstr("limit of 4,000,000 values"));
+}
+
 TEST(Document, EnvelopeKeepsHalfOfASurrogatePair) {
   EXPECT_EQ(RoundTrip(R"(["\\ud83d\ud83d","\udce6"])", Syntax::kEnvelope),
             "[\"\\\\ud83d\xED\xA0\xBD\",\"\xED\xB3\xA6\"]");

@@ -94,6 +94,19 @@ TEST(Cache, AShapeOutlivesItsEviction) {
   EXPECT_TRUE(first->Validate(json::Value::String("first")).empty());
 }
 
+TEST(Cache, IsBoundedByWhatItsShapesWeigh) {
+  const auto with_branches = [](int count) {
+    std::string text = R"({"anyOf":[{})";
+    for (int i = 0; i < count; ++i) text += ",{}";
+    return Shape::FromJson(text + "]}").value();
+  };
+  const auto first = with_branches(40'000);
+  with_branches(70'000);
+  EXPECT_EQ(first.use_count(), 2) << "one that is too heavy to keep evicts nothing";
+  with_branches(40'001);
+  EXPECT_EQ(first.use_count(), 1);
+}
+
 TEST(Cache, ThreadsGetOneAdaptation) {
   std::vector<const WireSchema*> seen(4);
   {
