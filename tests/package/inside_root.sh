@@ -14,7 +14,7 @@ install -d -o tenon /run/tenon /var/lib/tenon
 chown tenon /etc/tenon
 cd /etc/tenon
 as_tenon=(setpriv --reuid=tenon --regid=tenon --clear-groups env XDG_RUNTIME_DIR=/run XDG_STATE_HOME=/var/lib)
-trap 'for job in $(jobs -p); do kill "$job" || true; done; wait' EXIT
+trap 'kill $(jobs -p) || true; wait' EXIT
 await() {
   until [[ -S $1 ]]; do
     kill -0 $!
