@@ -84,7 +84,7 @@ def streams(kind):
 
 def recordings(target):
     """Whole bodies, and the start and end of each stream."""
-    others = "deepseek groq mistral".split() if target == "openai_chat" else []
+    others = ["deepseek", "groq", "mistral"] if target == "openai_chat" else []
     for provider in [target.replace("_", "-"), *others]:
         for path in sorted(CORPUS.glob(f"recordings/{provider}/vercel-ai/*")):
             events = path.read_text().splitlines()

@@ -1,4 +1,4 @@
-"""A loopback HTTP server for thousands of open requests, which MockProvider's threads cannot hold."""
+"""A loopback HTTP server for more open requests than MockProvider's threads could hold."""
 
 import asyncio
 import contextlib
