@@ -4,7 +4,15 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/match.h"
+#include "google/protobuf/any.pb.h"
+#include "google/protobuf/api.pb.h"
 #include "google/protobuf/descriptor.pb.h"
+#include "google/protobuf/duration.pb.h"
+#include "google/protobuf/empty.pb.h"
+#include "google/protobuf/field_mask.pb.h"
+#include "google/protobuf/struct.pb.h"
+#include "google/protobuf/timestamp.pb.h"
+#include "google/protobuf/wrappers.pb.h"
 #include "runtime/base/status.h"
 #include "runtime/base/text.h"
 
@@ -71,9 +79,13 @@ absl::StatusOr<std::shared_ptr<const TypePool>> TypePool::From(std::string_view 
   auto types = std::make_shared<TypePool>();
   Loader loader(set, types->pool_);
   // Loaded first, so that a type with a JSON form of its own always has the standard fields.
-  for (const char* name :
-       {"any", "duration", "empty", "field_mask", "struct", "timestamp", "wrappers"}) {
-    TENON_RETURN_IF_ERROR(loader.LoadBuiltIn(absl::StrCat("google/protobuf/", name, ".proto")));
+  // A static link keeps only the files whose types are named; `Api` stands for the rarer ones.
+  pb::Api::descriptor();
+  for (const pb::Descriptor* type :
+       {pb::Any::descriptor(), pb::Duration::descriptor(), pb::Empty::descriptor(),
+        pb::FieldMask::descriptor(), pb::Struct::descriptor(), pb::Timestamp::descriptor(),
+        pb::BoolValue::descriptor()}) {
+    TENON_RETURN_IF_ERROR(loader.LoadBuiltIn(type->file()->name()));
   }
   for (const pb::FileDescriptorProto& file : set.file()) {
     TENON_RETURN_IF_ERROR(loader.Load(file.name()));
