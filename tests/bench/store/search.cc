@@ -4,7 +4,6 @@
 // its cost is the same at both sizes, and would flatter the ratio.
 #include <cstdio>
 #include <ctime>
-#include <numeric>
 #include <thread>
 
 #include "absl/strings/numbers.h"
@@ -63,12 +62,7 @@ class Subject {
         std::fprintf(stderr, "indexed %zu of %zu\n", first + kBatch, size_);
       }
     }
-    // One search at a time always has the same connection, and so the same server process.
-    if (database_->backend().dialect() == sql::Dialect::kPostgres &&
-        clock_getcpuclockid(static_cast<pid_t>(Number("SELECT pg_backend_pid()")),
-                            &server_.emplace()) != 0) {
-      throw std::runtime_error("the PostgreSQL server must run on this machine");
-    }
+    if (database_->backend().dialect() == sql::Dialect::kPostgres) FindServer();
   }
 
   Cost Measure(const Workload& load) {
@@ -134,6 +128,20 @@ class Subject {
     return Read([&](sql::Connection& db) { return absl::StatusOr<int64_t>(db.One(query).Int(0)); });
   }
 
+  // One search at a time always has the same server process, for which others may read pages.
+  void FindServer() {
+    const auto processes = Read([](sql::Connection& db) {
+      return absl::StatusOr<std::vector<sql::Row>>(
+          db.Query("SELECT pid FROM pg_stat_activity WHERE pid = pg_backend_pid()"
+                   " OR backend_type = 'io worker'"));
+    });
+    for (const sql::Row& process : processes) {
+      if (clock_getcpuclockid(static_cast<pid_t>(process.Int(0)), &server_.emplace_back()) != 0) {
+        throw std::runtime_error("the PostgreSQL server must run on this machine");
+      }
+    }
+  }
+
   Passages Search(const SearchQuery& query, const retrieval::Vector& vector) {
     return Read(
         [&](sql::Connection& db) { return catalog_.Search(db, scope_, query, "model", vector); });
@@ -156,10 +164,13 @@ class Subject {
   }
 
   double Cpu() const {
-    timespec server{};
-    if (server_) clock_gettime(*server_, &server);
-    return CpuMilliseconds() + 1e3 * static_cast<double>(server.tv_sec) +
-           1e-6 * static_cast<double>(server.tv_nsec);
+    double total = CpuMilliseconds();
+    for (const clockid_t process : server_) {
+      timespec used{};
+      clock_gettime(process, &used);
+      total += 1e3 * static_cast<double>(used.tv_sec) + 1e-6 * static_cast<double>(used.tv_nsec);
+    }
+    return total;
   }
 
   const size_t size_;
@@ -168,7 +179,7 @@ class Subject {
   Loop loop_;
   const std::shared_ptr<sql::Database> database_;
   retrieval::Catalog catalog_;
-  std::optional<clockid_t> server_;
+  std::vector<clockid_t> server_;
   size_t next_question_ = kFirstQuestion;
 };
 
@@ -186,6 +197,8 @@ void Compare(Subject& small, Subject& large, bool vectors) {
   row({"keyword, 101 to 1000", kKeyword, 900});
   row({"keyword, 1001 to 5000", kKeyword, 4000});
   row({"keyword, 5001 to 6000", kKeyword, 1000});
+  row({"keyword, 6001 to 15,000", kKeyword, 9000});
+  row({"keyword, 15,001 to 16,000", kKeyword, 1000});
   row({"keyword, prompts of 100 words", kKeyword, 200, 100});
   row({"keyword, each after a write", kKeyword, 100, 10, true});
   if (!vectors) return;
