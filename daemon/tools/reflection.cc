@@ -14,8 +14,7 @@ namespace {
 
 namespace pb = google::protobuf;
 
-// Both versions have the same messages. They are read and written by field number, because gRPC's
-// own reflection library already registers their names in this process.
+// Both versions have the same messages. The few fields needed are read and written by number.
 constexpr const char* kV1 = "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo";
 constexpr const char* kV1Alpha = "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo";
 constexpr int kFileByFilename = 3;

@@ -17,6 +17,20 @@ Duration Backoff(uint32_t failed_tries, const v1::Progress& progress) {
   return full - full * static_cast<int>(noise % 256) / 1024;
 }
 
+// A provider's error may quote the request, and during a repair that holds the rejected answer.
+void WithholdProviderWords(ModelFailure& failure) {
+  const bool own_words =
+      failure.kind == ModelFailure::Kind::kOverloaded ||
+      (failure.http_status == 0 &&
+       (failure.code == "connection" || failure.code == "cut_stream" ||
+        failure.code == "idle_timeout" || failure.code == "first_token_timeout"));
+  if (own_words) return;
+  failure.message = absl::StrCat(
+      "the request for a repair failed (",
+      failure.http_status == 0 ? "" : absl::StrCat("HTTP ", failure.http_status, " "), failure.code,
+      "); the provider's text is withheld, as it may quote the rejected answer");
+}
+
 }  // namespace
 
 bool Run::LiveText() const {
@@ -134,11 +148,7 @@ void Run::On(ModelFailure failure) {
   if (phase_ != Phase::kModel) return;
   EndRequest(failure.usage);
   Withdraw();
-  if (failure.http_status >= 400 && progress_.attempt() > 1) {
-    failure.message =
-        absl::StrCat("HTTP ", failure.http_status, " ", failure.code,
-                     " during a repair; its text is withheld, as it may quote the rejected answer");
-  }
+  if (progress_.attempt() > 1) WithholdProviderWords(failure);
   if (StepDown(failure)) return SendRequest();
 
   const bool may_retry = failure.kind == ModelFailure::Kind::kTransient &&
