@@ -59,6 +59,21 @@ need_npm() {
   PATH=$ROOT/$1/node_modules/.bin:$PATH
 }
 
+# need_go_tool PACKAGE@VERSION: puts Go, and that Go program, on PATH.
+need_go_tool() {
+  local folder=$TOOLS/go/${1##*/}
+  need_program go go
+  compgen -G "$folder/*" >/dev/null || GOBIN=$folder go install "$1"
+  PATH=$folder:$PATH
+}
+
+# need_maven: puts Maven on PATH, with a local repository of the project's own.
+need_maven() {
+  command -v javac >/dev/null || need_packages default-jdk-headless
+  command -v mvn >/dev/null || need_packages maven
+  export MAVEN_OPTS="-Dmaven.repo.local=$TOOLS/maven -XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+}
+
 # python_stubs FOLDER: compiles proto/ into FOLDER/tenon/v1. Call need_python first.
 python_stubs() {
   mkdir -p "$1"
