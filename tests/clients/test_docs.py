@@ -1,9 +1,11 @@
-"""The examples of docs/clients.md, in projects that installed the package or the git URL."""
+"""The examples of docs/clients*.md, in projects that installed the package or the git URL."""
 
 import json
 
 import pytest
 
+from tests.clients.go import install as go
+from tests.clients.java import install as java
 from tests.clients.projects import examples, git_url, project, sh, toolchain
 from tests.clients.python import install as python
 from tests.clients.typescript import install as typescript
@@ -74,3 +76,43 @@ def test_the_manifest_for_git_agrees_with_the_packages_own():
 
     for key in "name", "version", "engines", "dependencies", "peerDependencies":
         assert root[key] == own[key]
+
+
+def whole_program(page, language, braces, marker, imports):
+    """The page's first example, with the later ones as blocks before its last `braces`."""
+    first, *later = examples(page, language)
+    head, _, _ = first.replace(marker, f"{marker}\n{imports}", 1).rpartition(braces)
+    return head + "".join(f"{{\n{block}}}\n" for block in later) + braces
+
+
+def test_the_go_examples_run(run):
+    page = "clients-go.md"
+    text = whole_program(page, "go", "}\n", "import (", '"errors"')
+
+    printed = run(*go.built("examples", [f"docs/{page}"], lambda path: path.write_text(text)))
+
+    assert all(step in printed for step in STEPS), printed
+
+
+def test_go_installs_from_git(run):
+    def build(folder):
+        url = git_url(folder / ".repository", go.CLIENT)
+        rewrite = {
+            "GIT_CONFIG_COUNT": "1",
+            "GIT_CONFIG_KEY_0": f"url.{url}.insteadOf",
+            "GIT_CONFIG_VALUE_0": "https://git.invalid/tenon",
+            "GOPRIVATE": "git.invalid",
+        }
+        (folder / "main.go").write_text(examples("clients-go.md", "go")[0])
+        go.build_with(folder, f"git.invalid/tenon.git/{go.CLIENT}@HEAD", rewrite)
+
+    assert run(project("go-git", [go.CLIENT, "docs/clients-go.md"], build) / "main") == ANSWER
+
+
+def test_the_java_examples_run(run):
+    imports = "import tenon.v1.RunRequest;"
+    text = whole_program(java.PAGE, "java", "    }\n  }\n}\n", "import java.util.List;", imports)
+
+    printed = run(*java.built("Example", [f"docs/{java.PAGE}"], lambda path: path.write_text(text)))
+
+    assert all(step in printed for step in [*STEPS, "[refund]", "false"]), printed
