@@ -8,6 +8,8 @@ import io.grpc.InsecureChannelCredentials;
 import io.grpc.ManagedChannel;
 import io.grpc.ManagedChannelBuilder;
 import io.grpc.TlsChannelCredentials;
+import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
+import io.grpc.netty.shaded.io.netty.channel.ChannelOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -59,8 +61,9 @@ public final class Client implements AutoCloseable {
     if (address.isLocal()) {
       builder.proxyDetector(target -> null);
     }
-    if (address.socket().isPresent()) {
-      builder.overrideAuthority("localhost");
+    if (address.socket().isPresent() && builder instanceof NettyChannelBuilder netty) {
+      // gRPC sets this TCP option on any socket, and Netty warns of it on each connection.
+      netty.overrideAuthority("localhost").withOption(ChannelOption.SO_KEEPALIVE, null);
     }
     connection = builder.build();
     channel = new DaemonChannel(connection, options.token);
