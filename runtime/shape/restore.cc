@@ -74,6 +74,22 @@ int64_t Affinity(const Form& form, Value wire) {
   return score;
 }
 
+// The items that one field of a tuple stands for. The result may point at `value`.
+std::span<const Value> ItemsGiven(const Field& field, const Value& value) {
+  if (field.spread) return value.items();
+  return {&value, value.exists() && !field.MeansAbsent(value) ? 1U : 0U};
+}
+
+bool HasGap(const Form& tuple, Value wire) {
+  bool ended = false;
+  for (const Field& field : tuple.fields) {
+    const bool given = !ItemsGiven(field, wire[field.name]).empty();
+    if (ended && given) return true;
+    ended |= !given;
+  }
+  return false;
+}
+
 }  // namespace
 
 Restored Restorer::Restore(const Plan& plan, Value wire) {
@@ -177,17 +193,13 @@ Value Restorer::Object(const Form& form, Value wire) {
 Value Restorer::Tuple(const Form& form, Value wire) {
   std::vector<Value> items;
   size_t known = 0;
-  bool ended = false;
   for (const Field& field : form.fields) {
     const Value value = wire[field.name];
     known += value.exists() && (!field.spread || value.is_array()) ? 1 : 0;
-    const auto given = field.spread
-                           ? value.items()
-                           : std::span(&value, value.exists() && !field.MeansAbsent(value) ? 1 : 0);
-    if (ended && !given.empty()) Fault("prefixItems", "no item may follow one that is left out");
-    ended |= given.empty();
+    const std::span<const Value> given = ItemsGiven(field, value);
     items.insert(items.end(), given.begin(), given.end());
   }
+  if (HasGap(form, wire)) Fault("prefixItems", "no item may follow one that is left out");
   if (known != wire.members().size()) Fault("prefixItems", "expected only the declared positions");
   return Array(form, arena_.Array(items));
 }
@@ -279,7 +291,7 @@ bool Restorer::Conforms(const Form& form, Value wire) {
                                      return field->MeansAbsent(member.value) ||
                                             Conforms(*field->slot.form, member.value);
                                    }) &&
-               missing == 0;
+               missing == 0 && !(form.kind == Kind::kTuple && HasGap(form, wire));
   }
   if (place.second != nullptr) conforms_.emplace(place, conforms);
   return conforms;

@@ -166,6 +166,14 @@ TEST(Read, TuplesComeBackAsTuples) {
   }
 }
 
+TEST(Read, AShortTupleIsNotTakenForALongerOneWithAGap) {
+  const Adapted wire(Holding(R"({"anyOf":[
+      {"type":"array","prefixItems":[{"const":"a"},{"const":"b"}],"items":{"type":"integer"}},
+      {"type":"array","prefixItems":[{"const":"a"}],"items":{"type":"integer"}}]})"),
+                     kAnthropic);
+  EXPECT_EQ(wire.Read(R"({"x":{"0":"a","further_items":[1]}})"), R"({"x":["a",1]})");
+}
+
 TEST(Read, AnthropicsEnumValuesGetTheirCaseBack) {
   const std::string schema = Holding(R"({"enum":["Dry","ab","AB"]})");
   EXPECT_EQ(Adapted(schema, kAnthropic).Read(R"({"x":"dry"})"), R"({"x":"Dry"})");
