@@ -107,7 +107,7 @@ void Journal::Claim(const SavedRun& saved, const v1::Resume& resume, Callback<ab
   write_ = keeper_.store().Claim(
       loop_, {key_.tenant, resume.interaction_id()}, {last_entry_, entry.SerializeAsString()}, true,
       [this, &saved, done = std::move(done)](absl::StatusOr<store::Lease> lease) mutable {
-        if (lease.ok()) Adopt(saved, *std::move(lease));
+        if (lease.ok()) Adopt(saved, *lease);
         done(lease.status());
       });
 }

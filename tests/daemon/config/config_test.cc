@@ -180,7 +180,7 @@ TEST_F(ConfigTest, EachFaultSaysHowToMendIt) {
       {"output_schema: {enum: [007]}", "t.yaml:2:30: 007 is ambiguous"},
       {"tools: {grpc: x}", "expected a list"},
       {"tools: [{grpc: x, exec: y}]", "agents.a.tools[0].exec: cannot be used with `grpc`"},
-      {"tools: [{grpc: x, allow: []}]", "expected at least one name"},
+      {"tools: [{grpc: x, allow: []}]", "expected at least one entry"},
   };
   for (const auto& [fields, fault] : cases) EXPECT_THAT(AgentFault(fields), HasSubstr(fault));
 }

@@ -97,7 +97,7 @@ TEST_P(FaultTest, AnOlderVersionIsMigratedWithItsData) {
   Must(BlockingStore(loop_, Open().store).Create({.key = {"t", "r"}, .header = "old"}));
   const auto db = database_->Connect();
   for (const char* table :
-       {"vectors", "word_instances", "words", "chunks", "documents", "shelves"}) {
+       {"changes", "vectors", "word_instances", "words", "chunks", "documents", "shelves"}) {
     db->Query(std::string("DROP TABLE IF EXISTS tenon_") + table);
   }
   db->Query("UPDATE tenon_schema SET version = 1");
