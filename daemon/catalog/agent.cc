@@ -15,6 +15,10 @@ absl::StatusOr<std::shared_ptr<const Plan>> Agent::PlanFor(
   for (const ToolGroup& group : groups) add(group.tools.get());
   if (auto plan = plans.Find(key)) return plan;
   TENON_ASSIGN_OR_RETURN(auto plan, Plan::Make(spec, std::move(groups), std::move(schema)));
+  // A large schema from a request stays only in the cache of shapes, which weighs it.
+  constexpr size_t kLargeSchemaBytes = 32 * 1024;
+  const Shape* own = plan->output();
+  if (own != nullptr && own != output.get() && own->json().size() > kLargeSchemaBytes) return plan;
   return plans.Add(std::move(key), std::move(plan));
 }
 

@@ -60,7 +60,9 @@ Catalog::Found Catalog::Inline(const v1::Agent& definition) const {
   std::vector<ConfigProblem> problems;
   auto agent = BuildAgent(definition, false, resources_, ProblemSink(problems));
   CheckCallees(*agent, ProblemSink(problems));
-  if (problems.empty()) return inline_.Add(std::move(key), std::move(agent));
+  // A compiled schema is many times its text.
+  const size_t schema_bytes = agent->output ? 16 * agent->output->json().size() : 0;
+  if (problems.empty()) return inline_.Add(std::move(key), std::move(agent), schema_bytes);
   return InvalidArgument(
       absl::StrJoin(problems, "; ", [](std::string* out, const ConfigProblem& problem) {
         absl::StrAppend(out, absl::StrJoin(problem.path, "."), ": ", problem.message);

@@ -128,3 +128,14 @@ def test_endless_white_space_is_stopped(model, agent):
 
     assert run.error and run.code.name != "DEADLINE_EXCEEDED"
     assert model.requests[0].hung_up.wait(PATIENCE)
+
+
+def test_an_error_inside_the_stream_of_a_repair_does_not_leak_the_answer(model, agent):
+    model.script(reply('{"n":"MARKER"}'), Raw([sse({"error": {"message": "Bad content: MARKER"}})]))
+    daemon = agent(
+        output_schema=obj(n="integer"), retries={}, transport_retries={"max_attempts": 1}
+    )
+
+    run = daemon.stream()
+
+    assert run.error.HasField("provider") and not run.mentions("MARKER")
