@@ -1,4 +1,4 @@
-// A text answer in each protocol other than Chat Completions: a list of writes, one event each.
+// A text answer in each protocol other than Chat Completions: a list of events.
 import { crc32 } from 'node:zlib';
 
 const sse = (event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`;
