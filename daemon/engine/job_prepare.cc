@@ -1,8 +1,6 @@
 // The steps before a run begins. All that can refuse a request comes before the first write to the
 // store, so a refused request leaves nothing behind and a refused resume leaves the pause pending.
 
-#include <algorithm>
-
 #include "daemon/engine/errors.h"
 #include "daemon/engine/job.h"
 #include "runtime/base/status.h"
@@ -84,7 +82,7 @@ void Job::Load(store::Key run) {
           saved->request.set_stream_parts(order_.request.stream_parts());
         }
         saved_ = *std::move(saved);
-        order_.request = saved_->request;
+        order_.request = std::move(saved_->request);
         journal_.Describe(loaded.run.key, loaded.run.agent_id, order_.request);
         if (order_.orphan) {
           journal_.Adopt(*saved_, *order_.orphan);
@@ -173,9 +171,7 @@ void Job::WatchDeadline() {
 void Job::Register() {
   registering_ = true;
   // Input is stored only as the guardrails leave it.
-  const bool guarded = std::ranges::any_of(plan_->agent().guards, [](const Guard& guard) {
-    return guard.enforce && guard.stage == v1::GUARDRAIL_STAGE_INPUT;
-  });
+  const bool guarded = plan_->agent().Enforces(v1::GUARDRAIL_STAGE_INPUT);
   journal_.Begin(std::move(fingerprint_), guarded ? nullptr : &state_,
                  [this](absl::StatusOr<store::Created> created) {
                    registering_ = false;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -28,6 +29,12 @@ struct Guard {
 // An agent with its names resolved and its defaults filled in, apart from its tools and schema.
 // proto/tenon/v1/agent.proto describes the fields.
 struct AgentSpec {
+  // Whether a guardrail's verdict counts at this stage.
+  bool Enforces(v1::GuardrailStage stage) const {
+    return std::ranges::any_of(
+        guards, [stage](const Guard& guard) { return guard.enforce && guard.stage == stage; });
+  }
+
   std::string instructions;
   // Never empty.
   std::vector<ModelChoice> models;

@@ -1,7 +1,5 @@
 #include "runtime/run/plan.h"
 
-#include <algorithm>
-
 #include "runtime/base/status.h"
 
 namespace tenon {
@@ -31,9 +29,7 @@ absl::StatusOr<std::shared_ptr<const Plan>> Plan::Make(std::shared_ptr<const Age
     TENON_RETURN_IF_ERROR(CheckTools(choice, plan->toolbox_));
   }
   if (output) plan->answer_tool_ = AnswerToolName(plan->toolbox_);
-  plan->guards_output_ = std::ranges::any_of(agent->guards, [](const Guard& guard) {
-    return guard.enforce && guard.stage == v1::GUARDRAIL_STAGE_OUTPUT;
-  });
+  plan->guards_output_ = agent->Enforces(v1::GUARDRAIL_STAGE_OUTPUT);
   plan->ladders_ = std::make_unique<Ladder[]>(agent->models.size());
   plan->agent_ = std::move(agent);
   plan->output_ = std::move(output);

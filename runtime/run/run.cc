@@ -121,11 +121,7 @@ v1::RunEvent& Run::End() {
 }
 
 v1::RunError& Run::Fail(v1::ErrorKind kind, std::string message) {
-  if (phase_ == Phase::kModel) {
-    v1::Usage unknown;
-    unknown.set_incomplete(true);
-    EndRequest(unknown);
-  }
+  if (phase_ == Phase::kModel) AbandonRequest();
   if (!progress_.calls().empty()) AbandonCalls();
   progress_.clear_inbox();
   v1::RunError& error = *End().mutable_error();

@@ -134,6 +134,7 @@ class Run {
   void WatchAnswer(std::string_view text);
   void TimeOutRequest();
   void EndRequest(v1::Usage usage);
+  void AbandonRequest();
   void Withdraw();
   bool StepDown(const ModelFailure& failure);
   bool FallBack(const ModelFailure& failure);

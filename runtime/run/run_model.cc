@@ -114,9 +114,7 @@ void Run::WatchAnswer(std::string_view text) {
   if (!rejection) return;
 
   step_.actions.push_back({Action::Kind::kCancelModel});
-  v1::Usage unknown;
-  unknown.set_incomplete(true);
-  EndRequest(unknown);
+  AbandonRequest();
   failed_tries_ = 0;
   Reject(TextMessage(v1::ROLE_ASSISTANT, exchange_.monitor->text()), *rejection);
 }
@@ -138,6 +136,13 @@ void Run::EndRequest(v1::Usage usage) {
   AddUsage(usage, *progress_.mutable_usage());
   phase_ = Phase::kBackoff;
   model_wake_ = kNever;
+}
+
+// Ends a request whose reply, and so whose usage, will not come.
+void Run::AbandonRequest() {
+  v1::Usage unknown;
+  unknown.set_incomplete(true);
+  EndRequest(unknown);
 }
 
 void Run::Withdraw() {
