@@ -8,6 +8,7 @@
 #include "daemon/rpc/channel.h"
 #include "providers/io/loop.h"
 #include "runtime/base/status.h"
+#include "runtime/base/text.h"
 #include "runtime/json/document.h"
 #include "runtime/json/writer.h"
 #include "tenon/v1/guardrail_service.pb.h"
@@ -59,7 +60,7 @@ class LengthRule : public BuiltInRule {
   bool Broken(const GuardQuestion& question, std::string& rewritten) const override {
     size_t characters = 0;
     const auto cut = std::ranges::find_if(
-        question.text, [&](char c) { return (c & 0xC0) != 0x80 && ++characters > limit_; });
+        question.text, [&](char c) { return !IsContinuation(c) && ++characters > limit_; });
     if (cut == question.text.end()) return false;
     rewritten.assign(question.text.begin(), cut);
     return true;

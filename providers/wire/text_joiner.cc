@@ -15,8 +15,6 @@ constexpr size_t kSurrogateBytes = 3;
 constexpr uint32_t kHigh = 0xD800;
 constexpr uint32_t kLow = 0xDC00;
 
-bool IsContinuation(char c) { return (c & 0xC0) == 0x80; }
-
 // The surrogate that `bytes` start with, or zero.
 uint32_t Surrogate(std::string_view bytes) {
   if (bytes.size() < kSurrogateBytes || bytes[0] != '\xED' || (bytes[1] & 0xE0) != 0xA0 ||

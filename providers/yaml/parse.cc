@@ -7,6 +7,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "providers/yaml/file.h"
+#include "runtime/base/text.h"
 #include "runtime/json/document.h"
 #include "runtime/json/writer.h"
 
@@ -20,7 +21,7 @@ void Advance(Mark& mark, std::string_view text) {
     if (byte == '\n') {
       ++mark.line;
       mark.column = 1;
-    } else if ((byte & 0xC0) != 0x80) {
+    } else if (!IsContinuation(byte)) {
       ++mark.column;
     }
   }

@@ -13,8 +13,6 @@
 namespace tenon {
 namespace {
 
-bool IsContinuation(char c) { return (c & 0xC0) == 0x80; }
-
 // Insertions, deletions, substitutions and swaps of neighbours, ignoring case.
 size_t EditDistance(std::string_view a, std::string_view b) {
   const auto same = [&](size_t i, size_t j) {

@@ -13,6 +13,9 @@ namespace tenon {
 inline absl::string_view Absl(std::string_view text) { return {text.data(), text.size()}; }
 inline std::string_view Std(absl::string_view text) { return {text.data(), text.size()}; }
 
+// Whether a byte of UTF-8 goes on with a character, rather than begins one.
+inline bool IsContinuation(char c) { return (c & 0xC0) == 0x80; }
+
 // The length of the longest prefix that is valid UTF-8.
 size_t Utf8PrefixSize(std::string_view bytes);
 inline bool IsUtf8(std::string_view bytes) { return Utf8PrefixSize(bytes) == bytes.size(); }

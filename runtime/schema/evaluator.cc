@@ -21,7 +21,7 @@ constexpr size_t kBytesPerStep = 16;
 constexpr size_t kFew = 8;
 
 size_t CodePoints(std::string_view text) {
-  return std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; });
+  return std::ranges::count_if(text, [](char c) { return !IsContinuation(c); });
 }
 
 }  // namespace

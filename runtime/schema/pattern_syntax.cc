@@ -89,7 +89,7 @@ class Translator {
 
   absl::Status Atom() {
     const char c = Next();
-    if ((c & 0xC0) != 0x80) atom_ = out_.size();
+    if (!IsContinuation(c)) atom_ = out_.size();
     if (c == '\\') return Escape(/*in_class=*/false);
     if (c == '[') return Class();
     if (c == '(') return Group();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "runtime/base/text.h"
 
 namespace tenon::stream {
 namespace {
@@ -16,7 +17,7 @@ size_t LeastCharacters(std::string_view written) {
   size_t count = 0;
   for (size_t at = 0; at < written.size(); ++at) {
     if (written[at] != '\\') {
-      count += (written[at] & 0xC0) != 0x80;
+      count += !IsContinuation(written[at]);
     } else if (const std::string_view escape = written.substr(++at, 2); escape.starts_with('u')) {
       count += escape != "ud" && escape != "uD";  // It may be half of a pair.
       at += 4;
