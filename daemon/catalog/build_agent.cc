@@ -7,6 +7,7 @@
 #include "daemon/catalog/lookup.h"
 #include "runtime/json/document.h"
 #include "runtime/run/interaction.h"
+#include "runtime/run/output_modes.h"
 
 namespace tenon {
 namespace {
@@ -111,6 +112,15 @@ void AddRetrieval(const Resources& resources, const ProblemSink& problems, Agent
   }
 }
 
+// Finds at load what every run's plan would.
+void CheckModes(const AgentSpec& spec, const ProblemSink& problems) {
+  for (int i = 0; i < std::ssize(spec.models); ++i) {
+    if (spec.models[i].model == nullptr) continue;
+    ((i == 0 ? problems : problems / "fallbacks" / (i - 1)) / "output_mode")
+        .Check(CheckModeWithTools(spec.models[i]));
+  }
+}
+
 }  // namespace
 
 ShapeOptions OutputOptions(const v1::Agent& definition) {
@@ -139,8 +149,9 @@ std::shared_ptr<const Agent> BuildAgent(v1::Agent definition, bool configured,
   }
   AddRetrieval(resources, problems / "retrieval", *agent);
   spec.retrieves_first = !agent->retrievers.empty();
-  agent->spec = std::make_shared<const AgentSpec>(std::move(spec));
   if (source.ask_user()) agent->tools.push_back({.group = QuestionTools()});
+  if (agent->output && !agent->tools.empty()) CheckModes(spec, problems);
+  agent->spec = std::make_shared<const AgentSpec>(std::move(spec));
   return agent;
 }
 

@@ -64,9 +64,11 @@ constexpr Row kRows[] = {
     {"anthropic/bedrock", "*claude-opus-4-[78]* *claude-fable-5*", 0, kNative | kStrictTools},
 
     {"gemini", "*", kNative | kForcedTool | kSignedCalls},
-    {"gemini", "*gemini-[12].*", kThinkingBudget, kNativeOutputWithTools | kSignedCalls},
+    {"gemini", "*gemini-[12].*", kThinkingBudget | kSchemaStopsTools,
+     kNativeOutputWithTools | kSignedCalls},
     {"gemini", "*-pro*", kAlwaysThinks},
 
+    {"llama.cpp ollama vllm groq", "*", kSchemaStopsTools},
     // Not llama.cpp: even with `required`, its grammar lets a model write prose first, without end.
     {"vllm groq mistral", "*", kForcedTool},
     {"vllm groq mistral openrouter", "*", kExactToolChoice},
@@ -101,6 +103,8 @@ ModelTable::ModelTable(std::string_view kind, bool at_own_host, const v1::Provid
         {kNativeOutput, entry.has_native_output(), entry.native_output()},
         {kNativeOutputWithTools, entry.has_native_output_with_tools(),
          entry.native_output_with_tools()},
+        {kSchemaStopsTools, entry.has_native_output_with_tools(),
+         !entry.native_output_with_tools()},
         {kTools, entry.has_tools(), entry.tools()},
         {kForcedTool, entry.has_forced_tool(), entry.forced_tool()},
         {kStrictTools, entry.has_strict_tools(), entry.strict_tools()},

@@ -77,7 +77,8 @@ class ConfiguredModel : public Model {
         .native_output_with_tools = native && tools && target_.has(wire::kNativeOutputWithTools),
         .tools = tools,
         .forced_tool = tools && target_.has(wire::kForcedTool),
-        .strict_tools = tools && target_.has(wire::kStrictTools)};
+        .strict_tools = tools && target_.has(wire::kStrictTools),
+        .schema_stops_tools = target_.has(wire::kSchemaStopsTools)};
   }
 
   const std::string& provider() const override { return target_.provider; }

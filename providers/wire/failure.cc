@@ -133,6 +133,7 @@ ModelFailure MakeFailure(int status, std::string_view code, std::string_view mes
   return {.kind = Classify(status != 0 ? status : ImpliedStatus(code), words),
           .message = message.empty() ? "the provider gave no reason" : std::string(message),
           .code = std::string(code),
+          .quotes_provider = true,
           .http_status = status};
 }
 

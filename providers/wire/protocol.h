@@ -48,6 +48,9 @@ enum Trait : Traits {
   // Mistral's variant: its own call ids, forced choice and documents, no `stream_options`, and no
   // user message straight after a tool's.
   kMistralChat = 1 << 17,
+
+  // Is known to call no tool while it has a schema. Others that lack kNativeOutputWithTools may.
+  kSchemaStopsTools = 1 << 18,
 };
 
 // The model that a request is encoded for.

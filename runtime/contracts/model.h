@@ -24,6 +24,8 @@ struct Abilities {
   bool tools = true;
   bool forced_tool = true;
   bool strict_tools = true;
+  // Whether `native_output_with_tools` is known to be false, and not just doubted.
+  bool schema_stops_tools = false;
 };
 
 // A tool as a provider is told of it.
@@ -109,9 +111,11 @@ struct ModelFailure {
   };
 
   Kind kind = Kind::kTransient;
-  // Valid UTF-8, bounded, and free of secrets and of model output.
+  // Valid UTF-8, bounded, and free of secrets.
   std::string message;
   std::string code;
+  // Whether the message has the provider's words, which may quote the request. Tenon's own do not.
+  bool quotes_provider = false;
   int http_status = 0;
   std::optional<Duration> retry_after;
   // What the provider reported before it failed; `incomplete` if a reply had begun.

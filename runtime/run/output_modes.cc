@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "runtime/base/status.h"
 #include "runtime/base/text.h"
 
 namespace tenon {
@@ -39,7 +40,7 @@ bool IsNative(v1::OutputMode mode) {
   return mode == v1::OUTPUT_MODE_NATIVE || mode == v1::OUTPUT_MODE_FINAL_TURN;
 }
 
-// A mode that the user named is obeyed whatever the table says, unless the schema rules it out.
+// A mode that the user named is obeyed despite the table's doubts, unless the schema rules it out.
 v1::OutputMode ChooseMode(const ModelChoice& choice, bool has_tools, const Shape& output) {
   if (choice.mode == v1::OUTPUT_MODE_TOOL || choice.mode == v1::OUTPUT_MODE_PROMPTED) {
     return choice.mode;
@@ -123,6 +124,18 @@ std::string AnswerToolName(const Toolbox& toolbox) {
   std::string name = "final_answer";
   while (toolbox.Find(name) != nullptr) name += '_';
   return name;
+}
+
+absl::Status CheckModeWithTools(const ModelChoice& choice) {
+  if (choice.mode != v1::OUTPUT_MODE_NATIVE || !choice.model->abilities().schema_stops_tools ||
+      choice.settings.tool_choice() == "none") {
+    return absl::OkStatus();
+  }
+  return InvalidArgument(
+      "with `output_mode: native`, the model ", choice.model->name(), " of ",
+      choice.model->provider(),
+      " would never call its tools; leave `output_mode` out or, if the model does call tools "
+      "beside a schema, set `native_output_with_tools: true` under the provider's `models`");
 }
 
 std::vector<Setup> MakeSetups(std::string_view instructions, const ModelChoice& choice,

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "runtime/contracts/model.h"
 #include "runtime/run/agent_spec.h"
 #include "runtime/run/toolbox.h"
@@ -29,6 +30,10 @@ struct Setup {
 
 // The name of the tool that takes the answer in `tool` mode: one that no real tool has.
 std::string AnswerToolName(const Toolbox& toolbox);
+
+// For an agent with tools and a schema: InvalidArgument if its mode would keep the model from
+// calling them. Such a model makes up an answer that fits the schema.
+absl::Status CheckModeWithTools(const ModelChoice& choice);
 
 // The setups to try with a model, best first. Each asks less of the provider than the one before,
 // and the last needs no structured output, strictness or forced choice. `output` may be null.

@@ -27,6 +27,8 @@ absl::StatusOr<std::shared_ptr<const Plan>> Plan::Make(std::shared_ptr<const Age
   TENON_ASSIGN_OR_RETURN(plan->toolbox_, Toolbox::Merge(std::move(tools)));
   for (const ModelChoice& choice : agent->models) {
     TENON_RETURN_IF_ERROR(CheckTools(choice, plan->toolbox_));
+    if (output && !plan->toolbox_.tools().empty())
+      TENON_RETURN_IF_ERROR(CheckModeWithTools(choice));
   }
   if (output) plan->answer_tool_ = AnswerToolName(plan->toolbox_);
   plan->guards_output_ = agent->Enforces(v1::GUARDRAIL_STAGE_OUTPUT);

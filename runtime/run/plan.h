@@ -18,8 +18,8 @@ namespace tenon {
 // once. Safe to share between threads.
 class Plan {
  public:
-  // `output` may be null. InvalidArgument if the tools clash, or do not suit a model or its
-  // tool choice.
+  // `output` may be null. InvalidArgument if the tools clash, or do not suit a model, its
+  // output mode or its tool choice.
   static absl::StatusOr<std::shared_ptr<const Plan>> Make(std::shared_ptr<const AgentSpec> agent,
                                                           std::vector<ToolGroup> tools,
                                                           std::shared_ptr<const Shape> output);

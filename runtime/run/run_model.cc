@@ -19,12 +19,6 @@ Duration Backoff(uint32_t failed_tries, const v1::Progress& progress) {
 
 // A provider's error may quote the request, and during a repair that holds the rejected answer.
 void WithholdProviderWords(ModelFailure& failure) {
-  const bool own_words =
-      failure.kind == ModelFailure::Kind::kOverloaded ||
-      (failure.http_status == 0 &&
-       (failure.code == "connection" || failure.code == "cut_stream" ||
-        failure.code == "idle_timeout" || failure.code == "first_token_timeout"));
-  if (own_words) return;
   failure.message = absl::StrCat(
       "the request for a repair failed (",
       failure.http_status == 0 ? "" : absl::StrCat("HTTP ", failure.http_status, " "), failure.code,
@@ -153,7 +147,7 @@ void Run::On(ModelFailure failure) {
   if (phase_ != Phase::kModel) return;
   EndRequest(failure.usage);
   Withdraw();
-  if (progress_.attempt() > 1) WithholdProviderWords(failure);
+  if (progress_.attempt() > 1 && failure.quotes_provider) WithholdProviderWords(failure);
   if (StepDown(failure)) return SendRequest();
 
   const bool may_retry = failure.kind == ModelFailure::Kind::kTransient &&

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import API_KEY, PROTOCOLS, HttpError, answer, call, obj, pb, reply
+from tests.support import API_KEY, PROTOCOLS, HttpError, Raw, answer, call, obj, pb, reply
 
 MARKER = "zq7marker"
 SCHEMA = obj(
@@ -67,6 +67,16 @@ def test_a_provider_that_quotes_a_repair_request_does_not_leak_the_answer(model,
     run = agent(output_schema=SCHEMA, retries={}).stream()
 
     assert run.error.provider.http_status == status and not run.mentions(MARKER)
+
+
+def test_tenon_s_own_account_of_a_failed_repair_is_not_withheld(model, agent):
+    model.script(answer({"code": MARKER}), Raw([f'data: {{"{MARKER}\n\n'.encode()]))
+    once = {"max_attempts": 1}
+
+    run = agent(output_schema=obj(code="integer"), retries={}, transport_retries=once).stream()
+
+    assert run.error.provider.code == "bad_stream"
+    assert "withheld" not in run.details and not run.mentions(MARKER)
 
 
 def test_a_key_that_the_provider_echoes_is_in_no_event_or_status(model, agent):

@@ -12,7 +12,9 @@ from tests.support import (
     obj,
     pb,
     reply,
+    write_config,
 )
+from tests.support.converse import Conversation, caller_tool
 
 SCHEMA = obj(reserved="boolean")
 YES, NO = {"reserved": True}, {"reserved": False}
@@ -33,6 +35,46 @@ def test_tools_work_on_a_server_that_ignores_them_beside_a_schema(model, tools, 
     run = agent({"kind": kind}, output_schema=SCHEMA).run()
 
     assert run.response.output_json and len(tools.calls) == 1
+
+
+@pytest.mark.parametrize(
+    "provider",
+    [{"kind": kind} for kind in ("llama.cpp", "ollama", "vllm", "groq")]
+    + [{"models": [{"native_output_with_tools": False}]}],
+    ids=str,
+)
+def test_native_beside_tools_is_refused_where_it_stops_them(model, tools, cli, tmp_path, provider):
+    entry = {"provider": "mock", "model": "m", "output_mode": "native"}
+    fields = {"output_schema": SCHEMA, "tools": [tools.source], "fallbacks": [entry]}
+    config = model.config(provider, output_mode="native", **fields)
+
+    done = cli("check", "-c", write_config(config, tmp_path))
+
+    assert done.returncode == 2
+    assert done.stderr.count("`native_output_with_tools: true` under the provider's `models`") == 2
+    assert "agents.main.output_mode" in done.stderr
+
+
+def test_native_is_refused_for_a_run_that_brings_the_tools_and_only_for_that(model, agent):
+    model.always(obliging)
+    daemon = agent({"kind": "llama.cpp"}, output_schema=SCHEMA, output_mode="native")
+
+    run = Conversation(daemon, [caller_tool("reserve")], prompt="Go.").finish()
+
+    assert "never call its tools" in run.failed("INVALID_REQUEST", "INVALID_ARGUMENT").message
+    assert not model.requests
+    assert daemon.run().output == NO
+
+
+@pytest.mark.parametrize(
+    "provider", [{}, {"kind": "llama.cpp", "models": [{"native_output_with_tools": True}]}], ids=str
+)
+def test_native_beside_tools_is_obeyed_elsewhere(model, tools, agent, provider):
+    tools.add("reserve")
+    model.always(obliging)
+
+    assert agent(provider, output_schema=SCHEMA, output_mode="native").run().output == YES
+    assert model.requests[0].schema
 
 
 @pytest.mark.parametrize(

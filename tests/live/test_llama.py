@@ -74,6 +74,8 @@ def test_every_run_ends_in_a_valid_value_or_a_typed_error(mode, llama_url, serve
         tools.add(name, function, schema)
     agents = {f"task{i}": agent_for(task, mode, tools) for i, task in enumerate(TASKS)}
     provider = {"kind": "llama.cpp", "base_url": llama_url}
+    if mode == "native":  # Otherwise it is refused beside tools. The counts below show why.
+        provider["models"] = [{"native_output_with_tools": True}]
     daemon = serve({"providers": {"local": provider}, "agents": agents})
 
     counts = collections.Counter()
