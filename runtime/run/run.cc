@@ -49,10 +49,6 @@ void Run::On(fact::Relay fact) {
   Emit().MergeFrom(fact.event);
 }
 
-void Run::On(fact::Steer fact) {
-  progress_.mutable_inbox()->Add(TextMessage(v1::ROLE_USER, std::move(fact.text)));
-}
-
 void Run::On(fact::Tick) {
   if (now_ >= terms_.deadline) {
     Fail(v1::ERROR_KIND_DEADLINE, "the run timed out: it reached its deadline");
@@ -68,6 +64,7 @@ void Run::On(fact::Abort fact) { Fail(fact.kind, std::move(fact.message)); }
 // Goes on from a point at which no call is open.
 void Run::Continue() {
   if (progress_.turn_open()) return SendRequest();
+  if (progress_.turn() > 0) return ReadInbox();
   cursor_ = {};
   GuardInput();
 }

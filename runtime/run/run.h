@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <memory>
 #include <optional>
 #include <string>
@@ -66,7 +67,17 @@ class Run {
   std::string Query() const;
 
  private:
-  enum class Phase { kNew, kGuardInput, kRetrieve, kModel, kBackoff, kTools, kGuardOutput, kDone };
+  enum class Phase {
+    kNew,
+    kGuardInput,
+    kGuardSteering,
+    kRetrieve,
+    kModel,
+    kBackoff,
+    kTools,
+    kGuardOutput,
+    kDone
+  };
 
   // One model request.
   struct Exchange {
@@ -109,7 +120,6 @@ class Run {
   void On(fact::Start fact);
   void On(fact::Spent fact);
   void On(fact::Relay fact);
-  void On(fact::Steer fact);
   void On(fact::Tick fact);
   void On(fact::Abort fact);
   void Continue();
@@ -124,7 +134,12 @@ class Run {
 
   // run_input.cc
   void On(fact::Retrieved fact);
+  void On(fact::Steer fact);
   void GuardInput();
+  bool GuardSteering();
+  void AfterSteeringVerdict();
+  void EmptyInbox();
+  void ReadInbox();
 
   // run_model.cc
   void On(fact::ModelSent fact);
@@ -182,6 +197,8 @@ class Run {
   Exchange exchange_;
   std::optional<Answer> answer_;
   GuardCursor cursor_;
+  // Steering that guardrails have yet to pass. It is no part of the state, so it is never stored.
+  std::list<std::string> steering_;
   absl::flat_hash_map<std::string, InFlight> in_flight_;
 };
 

@@ -145,10 +145,12 @@ void Run::Reject(const v1::Message& reply, const Rejection& rejection) {
 }
 
 void Run::Deliver() {
+  const bool turn_left = progress_.turn() < agent().max_turns;
+  if (turn_left && GuardSteering()) return;
   Answer answer = *std::move(answer_);
   answer_.reset();
   std::string& text = answer.reading.json;
-  const bool steered = !progress_.inbox().empty() && progress_.turn() < agent().max_turns;
+  const bool steered = !progress_.inbox().empty() && turn_left;
   if (steered && plan_->output() != nullptr) Withdraw();
   ShowHeld(answer.reply, false);
   if (!LiveText() && !text.empty()) {
@@ -159,7 +161,7 @@ void Run::Deliver() {
   Keep(answer.verbatim ? std::move(answer.reply) : TextMessage(v1::ROLE_ASSISTANT, text));
   if (steered) return Continue();
 
-  for (int i = 0; i < progress_.inbox_size(); ++i) {
+  for (size_t i = 0; i < progress_.inbox_size() + steering_.size(); ++i) {
     Emit().mutable_input_ignored()->set_reason("no turn was left to read the message");
   }
   v1::Response& response = *End().mutable_response();

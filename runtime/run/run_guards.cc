@@ -14,6 +14,7 @@ const char* NameOf(Verdict::Action action) {
 
 const std::string& Run::GuardedText() const {
   if (phase_ == Phase::kGuardOutput) return answer_->reading.json;
+  if (phase_ == Phase::kGuardSteering) return steering_.front();
   return progress_.inbox(cursor_.message).parts(cursor_.part).text();
 }
 
@@ -32,9 +33,9 @@ void Run::GuardOutput() {
 }
 
 void Run::On(Verdict verdict) {
-  if (phase_ != Phase::kGuardInput && phase_ != Phase::kGuardOutput) return;
-  const Guard& guard = agent().guards[cursor_.guard];
   const bool output = phase_ == Phase::kGuardOutput;
+  if (!output && phase_ != Phase::kGuardInput && phase_ != Phase::kGuardSteering) return;
+  const Guard& guard = agent().guards[cursor_.guard];
   if (verdict.action == Verdict::Action::kRepair && !output)
     verdict.action = Verdict::Action::kBlock;
 
@@ -60,15 +61,20 @@ void Run::On(Verdict verdict) {
   }
   if (done()) return;
   ++cursor_.guard;
-  output ? GuardOutput() : GuardInput();
+  if (output) return GuardOutput();
+  phase_ == Phase::kGuardInput ? GuardInput() : AfterSteeringVerdict();
 }
 
 void Run::Rewrite(const Guard& guard, std::string text) {
-  if (phase_ == Phase::kGuardInput) {
+  if (phase_ != Phase::kGuardOutput) {
     if (text.empty()) return Block(guard, "the rewritten input is empty");
-    progress_.mutable_inbox(cursor_.message)
-        ->mutable_parts(cursor_.part)
-        ->set_text(std::move(text));
+    if (phase_ == Phase::kGuardSteering) {
+      steering_.front() = std::move(text);
+    } else {
+      progress_.mutable_inbox(cursor_.message)
+          ->mutable_parts(cursor_.part)
+          ->set_text(std::move(text));
+    }
     return;
   }
   if (plan_->output() == nullptr) {
@@ -84,6 +90,7 @@ void Run::Rewrite(const Guard& guard, std::string text) {
 }
 
 void Run::Block(const Guard& guard, std::string reason) {
+  if (!progress_.calls().empty()) AbandonCalls();
   progress_.clear_inbox();
   v1::Blocked& blocked = *End().mutable_blocked();
   blocked.set_guardrail(guard.name);

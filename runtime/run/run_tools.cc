@@ -106,6 +106,7 @@ void Run::PumpCalls() {
   }
   if (!in_flight_.empty()) return;
   if (std::ranges::any_of(calls, NeedsPerson)) {
+    if (GuardSteering()) return;
     progress_.set_pauses(progress_.pauses() + 1);
     *End().mutable_interaction() = InteractionOf(progress_);
     return;

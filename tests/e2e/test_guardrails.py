@@ -6,7 +6,9 @@ from concurrent import futures
 import grpc
 import pytest
 
-from tests.support import PATIENCE, Reasoning, answer, call, obj, pb, reply, write_config
+from tests.support import PATIENCE, Gate, Reasoning, answer, call, obj, pb, reply, write_config
+from tests.support.converse import Conversation, caller_tool
+from tests.support.state import APPROVE, pause_of
 
 CARD = r"\b\d{16}\b"
 NOTE = obj(note="string")
@@ -159,7 +161,12 @@ def test_the_command_line_exits_with_4_when_blocked(model, cli, tmp_path):
     assert "Too long." in done.stderr
 
 
-def test_a_durable_run_stores_its_input_only_as_the_guardrails_leave_it(model, serve, tmp_path):
+def stop_and_read_store(daemon):
+    daemon.stop()
+    return b"".join(path.read_bytes() for path in daemon.config.parent.glob("state.db*"))
+
+
+def test_a_durable_run_stores_its_input_only_as_the_guardrails_leave_it(model, serve):
     model.script(reply("Ok."))
     rules = [
         {"stage": "input", "pattern": "please", "action": "rewrite"},
@@ -172,6 +179,59 @@ def test_a_durable_run_stores_its_input_only_as_the_guardrails_leave_it(model, s
     blocked(daemon.stream("please MARKER-2", request_id="b"))
 
     assert daemon.stream("please MARKER-1", request_id="a").events == first.events
-    daemon.stop()
-    stored = b"".join(path.read_bytes() for path in tmp_path.glob("state.db*"))
+    stored = stop_and_read_store(daemon)
     assert b"HIDDEN" in stored and b"MARKER" not in stored
+
+
+CALLERS = [caller_tool("stock"), caller_tool("refund", approval="APPROVAL_REQUIRED")]
+# What the model's first reply leads to while the steering waits.
+FIRST_REPLIES = {"an answer": "First.", "a call": call("stock"), "a pause": call("refund")}
+
+
+@pytest.fixture
+def steered(model, serve):
+    """steered(first, rule) steers a durable run twice during the model's first reply."""
+
+    def start(first, rule):
+        gate = Gate()
+        model.script(reply(FIRST_REPLIES[first], gate=gate), reply("Second."))
+        rules = [{"stage": "input", "max_length": 99}, {"stage": "input"} | rule]
+        daemon = serve(model.config(None, guardrails=rules) | {"store": "sqlite:state.db"})
+        talk = Conversation(daemon, CALLERS, prompt="Go.", request_id="a")
+
+        def on_event(event):
+            if event.HasField("turn_started") and event.turn == 1:
+                talk.send(steer="One MARKER.")
+                talk.send(steer="Two MARKER.")
+                talk.send()  # Its `input_ignored` is saved while the steering waits.
+            elif event.HasField("input_ignored"):
+                gate.open()
+            elif event.HasField("tool_request"):
+                talk.answer(event.tool_request.call.id, "ok")
+
+        return daemon, talk.finish(on_event)
+
+    return start
+
+
+@pytest.mark.parametrize("first", FIRST_REPLIES)
+def test_steering_is_stored_and_read_only_as_the_guardrails_leave_it(model, steered, first):
+    rule = {"pattern": "MARKER|HIDDEN", "action": "rewrite", "replacement": "HIDDEN!"}
+
+    daemon, run = steered(first, rule)
+    if first == "a pause":
+        resume = {"interaction_id": pause_of(run).id, "decisions": [APPROVE]}
+        run = Conversation(daemon, CALLERS, resume=resume).serve(None, refund=lambda: "ok")
+
+    assert run.response.text == "Second."
+    assert model.requests[1].last_text.split()[-4:] == ["One", "HIDDEN!.", "Two", "HIDDEN!."]
+    stored = stop_and_read_store(daemon)
+    assert b"HIDDEN" in stored and b"MARKER" not in stored
+
+
+@pytest.mark.parametrize("first", FIRST_REPLIES)
+def test_blocked_steering_ends_the_run_and_is_not_stored(model, steered, first):
+    daemon, run = steered(first, {"pattern": "MARKER"})
+
+    assert blocked(run).guardrail == "pattern" and len(model.requests) == 1
+    assert b"MARKER" not in stop_and_read_store(daemon)
