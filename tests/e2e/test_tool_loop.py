@@ -5,7 +5,18 @@ import threading
 
 import pytest
 
-from tests.support import PATIENCE, PROTOCOLS, ToolError, Usage, answer, call, obj, pb, reply
+from tests.support import (
+    PATIENCE,
+    PROTOCOLS,
+    Reasoning,
+    ToolError,
+    Usage,
+    answer,
+    call,
+    obj,
+    pb,
+    reply,
+)
 
 DONE = obj(done="boolean")
 SKU = obj(sku="string")
@@ -235,3 +246,25 @@ def test_an_image_from_a_tool_reaches_the_model(model, tools, agent):
 
     assert agent().run().response.text == "A dock."
     assert model.requests[1].raw.count(base64.b64encode(image.data).decode()) == 2
+
+
+@pytest.mark.parametrize("protocol", ["anthropic", "anthropic/bedrock"])
+def test_a_paused_turn_is_sent_back_for_the_model_to_go_on(model, agent):
+    thought = Reasoning("Search first.", signature="c2ln")
+    model.script(reply(thought, "Searching.", stop="pause_turn"), answer({"done": True}))
+
+    run = agent(output_schema=DONE).stream("Go.")
+
+    assert (run.output, run.response.turns, run.response.attempts) == ({"done": True}, 2, 1)
+    assert [delta.text for delta in run.of("text_delta") if delta.commentary] == ["Searching."]
+    asked, paused = model.requests[1].turns
+    assert (asked.text, paused.text, paused.signatures) == ("Go.", "Searching.", ["c2ln"])
+
+
+@pytest.mark.parametrize("protocol", ["anthropic"])
+def test_a_model_that_pauses_for_ever_runs_out_of_turns(model, agent):
+    model.always(reply("Searching.", stop="pause_turn"))
+
+    agent(max_turns=3).run().failed("MAX_TURNS")
+
+    assert len(model.requests) == 3

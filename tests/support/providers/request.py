@@ -80,6 +80,8 @@ class Request:
     hung_up: threading.Event = dataclasses.field(default_factory=threading.Event, repr=False)
     # The share of a gated reply's bytes that has been written.
     share_sent: float = 0.0
+    # Whether the last reply was a `pause_turn`, which is sent back as the last turn.
+    follows_pause: bool = False
 
     @property
     def calls(self):
@@ -121,7 +123,8 @@ class Request:
 
     def check(self, legal_name, ids=True):
         """Rejects what no provider takes. Without `ids`, a call's id need not be unique."""
-        require(self.turns and self.turns[-1].role == "user", "the last turn must be the user's")
+        last = "assistant" if self.follows_pause else "user"
+        require(self.turns and self.turns[-1].role == last, f"the last turn must be the {last}'s")
         waiting = []
         for turn in self.turns:
             answered = [result.id for result in turn.results]

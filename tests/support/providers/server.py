@@ -43,6 +43,7 @@ class MockProvider:
         self.rejections = []
         self._replies = collections.deque()
         self._default = None
+        self._paused = False
         self._signer = Signer(self.protocol)
         self._lock = threading.Lock()
         self._connections = []
@@ -75,12 +76,14 @@ class MockProvider:
         """Checks and records a request, and returns what to send."""
         with self._lock:
             try:
+                request.follows_pause = self._paused
                 self._check(request)
                 require(self._replies or self._default, "the script has no reply left")
                 reply = self._replies.popleft() if self._replies else self._default
                 reply = reply(request) if callable(reply) else reply
                 if isinstance(reply, HttpError | Raw):
                     return reply
+                self._paused = reply.stop == "pause_turn"
                 return self._signer.sign(reply, request)
             except Exception as error:  # A missing or mistyped field is a rejection too.
                 reason = str(error) if isinstance(error, Rejected) else repr(error)
