@@ -21,8 +21,7 @@ type Stream[T any] struct {
 	call    tenonv1.AgentService_ConverseClient
 	sending sync.Mutex
 
-	tools  toolbox
-	values map[string]string
+	tools toolbox
 	// Stops each call that the daemon still waits for, by its id.
 	running map[string]context.CancelFunc
 
@@ -36,7 +35,7 @@ func (a *Agent[T]) Stream(ctx context.Context, request *Request) *Stream[T] {
 	if a.err != nil {
 		return &Stream[T]{err: a.err}
 	}
-	s := &Stream[T]{tools: a.tools, values: request.GetContext(), running: map[string]context.CancelFunc{}}
+	s := &Stream[T]{tools: a.tools, running: map[string]context.CancelFunc{}}
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	var err error
 	if s.call, err = a.client.agents.Converse(s.ctx); err == nil {
@@ -130,7 +129,7 @@ func (s *Stream[T]) startTool(request *tenonv1.ToolRequest) {
 	ctx, stop := context.WithCancel(s.ctx)
 	s.running[call.GetId()] = stop
 	go func() {
-		info := Call{Values: s.values, IdempotencyKey: request.IdempotencyKey}
+		info := Call{Values: request.Context, IdempotencyKey: request.IdempotencyKey}
 		value, failure := s.tools.call(ctx, call.GetName(), call.GetArgumentsJson(), info)
 		if ctx.Err() != nil {
 			return

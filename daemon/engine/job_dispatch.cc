@@ -138,6 +138,7 @@ Pending Job::CallTool(const v1::OpenCall& open, Callback<v1::ToolResult> done) {
       *request.mutable_call() = call;
       request.mutable_call()->set_name(tool.definition->name);
       request.set_idempotency_key(idempotency_key);
+      *request.mutable_context() = order_.request.context();
       Tell(std::move(relay));
     }
     return caller_calls_.Await(call.id(), std::move(done));
@@ -148,7 +149,7 @@ Pending Job::CallTool(const v1::OpenCall& open, Callback<v1::ToolResult> done) {
   return binding.source->Call(
       place_.loop,
       {*tool.definition, call.arguments_json(), open.arguments_protobuf(), idempotency_key,
-       order_.request.context(), metadata, driver_->run().CallDeadline(call.id())},
+       order_.request.context(), metadata, driver_->run().CallDeadline(call.id()), tenant_},
       std::move(done));
 }
 

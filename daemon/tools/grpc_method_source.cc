@@ -124,7 +124,7 @@ class GrpcMethodSource : public ToolSource, Catalog::Server {
     return Reflect(home, server_, services,
                    [this, done = std::move(done)](absl::StatusOr<std::string> files) mutable {
                      if (!files.ok()) return done(files.status());
-                     done(Listing{*std::move(files), server_.Connection()});
+                     done(server_.Listed(*std::move(files)));
                    });
   }
 

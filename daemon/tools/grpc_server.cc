@@ -54,7 +54,8 @@ absl::StatusOr<GrpcServer> GrpcServer::From(const v1::ToolSource& config,
                                     .tls = config.has_tls() ? &config.tls() : nullptr,
                                     .connect_timeout = ConnectTimeout(config)};
   TENON_ASSIGN_OR_RETURN(rpc::Channel channel, rpc::Channel::Make(options));
-  return GrpcServer(ServerName(config), std::move(channel), std::move(headers));
+  return GrpcServer(ServerName(config), std::move(channel), std::move(headers),
+                    FromProto(config.refresh_interval(), std::chrono::minutes(1)));
 }
 
 Pending GrpcServer::Ask(Loop& loop, std::string method, std::string body,

@@ -5,6 +5,7 @@
 
 #include "absl/status/statusor.h"
 #include "daemon/rpc/channel.h"
+#include "daemon/tools/catalog.h"
 #include "daemon/tools/headers.h"
 #include "runtime/contracts/tool.h"
 #include "tenon/v1/tool.pb.h"
@@ -32,13 +33,24 @@ class GrpcServer {
 
   uint64_t Connection() const { return channel_.Connection(); }
 
+  // What the server has just said of its tools. It expires, because a proxy keeps one connection
+  // open while the servers behind it are replaced.
+  Listing Listed(std::string bytes) const {
+    return {std::move(bytes), Connection(), Loop::Now() + refresh_interval_};
+  }
+
  private:
-  GrpcServer(std::string name, rpc::Channel channel, HeaderPolicy headers)
-      : name_(std::move(name)), channel_(std::move(channel)), headers_(std::move(headers)) {}
+  GrpcServer(std::string name, rpc::Channel channel, HeaderPolicy headers,
+             Duration refresh_interval)
+      : name_(std::move(name)),
+        channel_(std::move(channel)),
+        headers_(std::move(headers)),
+        refresh_interval_(refresh_interval) {}
 
   std::string name_;
   rpc::Channel channel_;
   HeaderPolicy headers_;
+  Duration refresh_interval_;
 };
 
 }  // namespace tenon::tools

@@ -23,11 +23,12 @@ constexpr Transport kExec = {"an `exec` tool", "exec description input_schema en
                              tools::MakeExecSource};
 constexpr Transport kToolService = {
     "a `grpc` source without `methods`",
-    "grpc allow overrides tls forward_metadata connect_timeout headers token_env",
+    "grpc allow overrides tls forward_metadata connect_timeout headers token_env refresh_interval",
     tools::MakeToolServiceSource};
 constexpr Transport kGrpcMethods = {
     "a `grpc` source with `methods`",
-    "grpc methods types overrides tls forward_metadata connect_timeout headers token_env",
+    "grpc methods types overrides tls forward_metadata connect_timeout headers token_env "
+    "refresh_interval",
     tools::MakeGrpcMethodSource};
 constexpr Transport kMcpCommand = {
     "an MCP `command`", "mcp allow overrides connect_timeout env pass_env", tools::MakeMcpSource};

@@ -54,8 +54,7 @@ class ToolServiceSource : public ToolSource, Catalog::Server {
   Pending Fetch(Loop& home, Callback<absl::StatusOr<Listing>> done) override {
     return server_.Ask(home, "/tenon.v1.ToolService/ListTools", "",
                        [this, done = std::move(done)](GrpcServer::Answer answer) mutable {
-                         if (answer.ok())
-                           return done(Listing{*std::move(answer), server_.Connection()});
+                         if (answer.ok()) return done(server_.Listed(*std::move(answer)));
                          if (!absl::IsUnimplemented(answer.status())) return done(answer.status());
                          done(InvalidArgument(
                              "it is not a tenon.v1.ToolService; to use the methods of another "

@@ -48,6 +48,8 @@ struct ToolInvocation {
   const Metadata& metadata;
   // To pass on. The run cancels the call itself when this time comes.
   Instant deadline;
+  // Whose run it is. A source must keep what it holds for one tenant from the others.
+  std::string_view tenant;
 };
 
 // Some tools behind one transport. Safe to share between threads. It must outlive its Pendings.

@@ -101,6 +101,16 @@ def test_an_approved_call_runs_when_the_run_resumes(client, model, agent, mode):
     assert model.requests[1].results[0].text == "refunded A1"
 
 
+def test_after_a_resume_tools_see_the_context_that_the_run_began_with(client, model, agent):
+    model.script(reply(call("refund", {"invoice": "A1"})), reply(call("whoami")), reply("Done."))
+    daemon = agent()
+    pause = client.run(daemon, tools=True, context={"tenant": "acme", "user": "ada"})
+
+    client.run(daemon, tools=True, resume=pause["id"], context={"tenant": "acme", "user": "eve"})
+
+    assert json.loads(model.requests[2].results[0].text)["user"] == "ada"
+
+
 def test_a_denial_and_an_answer_reach_the_model(client, model, agent):
     model.script(
         reply(call("refund", {"invoice": "A1"})),

@@ -4,6 +4,7 @@ import json
 
 from tests.support import PATIENCE, Gate, answer, call, obj, reply
 from tests.support.converse import Conversation, caller_tool
+from tests.support.state import APPROVE, pause_of
 
 STOCK = caller_tool("stock", obj(sku="string"))
 
@@ -40,6 +41,17 @@ def test_results_may_come_in_any_order_and_reach_the_model_in_call_order(model, 
     assert talk.finish(on_event).response.text == "Done."
     assert [result.text for result in model.requests[1].results] == ["AA", "BB"]
     assert len({request.idempotency_key for request in asked}) == 2
+
+
+def test_a_request_has_the_context_that_the_run_began_with(model, agent):
+    model.script(reply(call("refund")), reply("Done."))
+    daemon, refund = agent(), caller_tool("refund", approval="APPROVAL_REQUIRED")
+    pause = pause_of(Conversation(daemon, [refund], prompt="Go.", context={"user": "ada"}).finish())
+
+    resume = {"interaction_id": pause.id, "decisions": [APPROVE]}
+    run = Conversation(daemon, [refund], resume=resume).serve(None, refund=lambda: "ok")
+
+    assert [dict(request.context) for request in run.of("tool_request")] == [{"user": "ada"}]
 
 
 def test_invalid_arguments_never_reach_the_caller(model, agent):

@@ -38,8 +38,8 @@ def text(words):
     return {"type": "text", "text": words}
 
 
-def heard(daemon, model, method):
-    messages = value(use(daemon, model, "heard"))["messages"]
+def heard(daemon, model, method, **context):
+    messages = value(use(daemon, model, "heard", context=context))["messages"]
     return [message for message in messages if message.get("method") == method]
 
 
@@ -110,6 +110,58 @@ def test_runs_on_several_workers_share_a_session_and_get_their_own_answers(serve
     assert len(heard(daemon, model, "tools/call")) == 25
 
 
+def with_sessions(source, **keys):
+    return source | {"mcp": source["mcp"] | keys}
+
+
+@pytest.mark.parametrize(("keys", "seen"), [({}, [1, 1, 1, 2]), ({"shared": True}, [1, 2, 3, 4])])
+def test_a_session_has_the_calls_of_one_tenant_unless_it_is_shared(
+    agent, model, source, keys, seen
+):
+    daemon = agent(tools=[with_sessions(source, **keys)])
+
+    calls = [heard(daemon, model, "tools/call", tenant=name) for name in ("a", "b", "", "a")]
+
+    assert [len(each) for each in calls] == seen
+
+
+def test_a_tenant_past_the_limit_is_refused_and_the_others_keep_their_state(agent, model, source):
+    daemon = agent(tools=[with_sessions(source, max_sessions=1)])
+    heard(daemon, model, "tools/call", tenant="a")
+
+    assert "max_sessions (1)" in use(daemon, model, "pid", context={"tenant": "b"}).error
+    assert len(heard(daemon, model, "tools/call", tenant="a")) == 2
+
+
+def test_an_idle_tenant_s_program_ends_and_makes_room(agent, model):
+    daemon = agent(tools=[with_sessions(STDIO, max_sessions=1, idle_timeout="100ms")])
+    pid = value(use(daemon, model, "pid", context={"tenant": "a"}))["pid"]
+
+    eventually(lambda: not Path(f"/proc/{pid}").exists())
+
+    assert value(use(daemon, model, "pid", context={"tenant": "b"}))["pid"] != pid
+
+
+def test_a_session_is_not_idle_while_a_call_is_open(agent, model, http):
+    source = with_sessions({"mcp": {"url": http.url}}, idle_timeout="50ms")
+    daemon = agent(tools=[source | {"overrides": {"hang": {"timeout": "0.5s"}}}])
+
+    assert "timed out" in use(daemon, model, "hang", context={"tenant": "a"}).error
+
+    eventually(lambda: [method for method, _ in http.seen].count("DELETE") == 1)
+
+
+def test_every_tenant_s_session_ends_with_the_daemon(agent, model, http):
+    daemon = agent(tools=[{"mcp": {"url": http.url}}])
+    for name in "ab":
+        heard(daemon, model, "tools/call", tenant=name)
+    assert len(http.sessions) == 3
+
+    daemon.stop()
+
+    eventually(lambda: not http.sessions)
+
+
 def test_a_program_that_dies_fails_its_call_once_and_is_started_again(agent, model):
     daemon = agent(tools=[STDIO])
     first = value(use(daemon, model, "pid"))["pid"]
@@ -127,7 +179,7 @@ def test_a_program_gets_the_context_but_no_key_and_ends_with_the_daemon(agent, m
 
     assert about["env"]["MODE"] == "test"
     assert API_KEY not in about["env"].values()
-    meta = heard(daemon, model, "tools/call")[0]["params"]["_meta"]
+    meta = heard(daemon, model, "tools/call", tenant="acme")[0]["params"]["_meta"]
     assert meta["tenon/context"] == {"tenant": "acme"}
     daemon.stop()
     eventually(lambda: not Path(f"/proc/{about['pid']}/cwd").exists())

@@ -54,6 +54,16 @@ def test_an_error_and_a_status_both_go_to_the_model(agent, model, tools):
     assert use(daemon, model, "abort").error == "PERMISSION_DENIED: Not yours."
 
 
+def test_the_list_is_read_again_while_one_connection_lasts(agent, model, tools):
+    tools.add("old")
+    daemon = agent(tools=[tools.source | {"refresh_interval": "100ms"}])
+    assert list(offered(daemon, model)) == ["old"]
+
+    tools.add("new")
+
+    eventually(lambda: "new" in offered(daemon, model))
+
+
 def test_runs_share_one_listing_until_the_server_restarts(serve, model, tools):
     tools.add("old")
     daemon = serve(model.config(tools=[tools.source]) | {"workers": 3})

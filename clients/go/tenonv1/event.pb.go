@@ -944,8 +944,11 @@ type ToolRequest struct {
 	Call  *ToolCall              `protobuf:"bytes,1,opt,name=call,proto3" json:"call,omitempty"`
 	// The same whenever this one call is sent again.
 	IdempotencyKey string `protobuf:"bytes,2,opt,name=idempotency_key,json=idempotencyKey,proto3" json:"idempotency_key,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// The run's `context`, with the tenant of the caller's token. After a resume it
+	// is the one that the run began with.
+	Context       map[string]string `protobuf:"bytes,3,rep,name=context,proto3" json:"context,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ToolRequest) Reset() {
@@ -990,6 +993,13 @@ func (x *ToolRequest) GetIdempotencyKey() string {
 		return x.IdempotencyKey
 	}
 	return ""
+}
+
+func (x *ToolRequest) GetContext() map[string]string {
+	if x != nil {
+		return x.Context
+	}
+	return nil
 }
 
 // Why a message on `Converse` had no effect. The run goes on.
@@ -1193,10 +1203,14 @@ const file_tenon_v1_event_proto_rawDesc = "" +
 	"\vNestedEvent\x12\x17\n" +
 	"\acall_id\x18\x01 \x01(\tR\x06callId\x12\x19\n" +
 	"\bagent_id\x18\x02 \x01(\tR\aagentId\x12(\n" +
-	"\x05event\x18\x03 \x01(\v2\x12.tenon.v1.RunEventR\x05event\"^\n" +
+	"\x05event\x18\x03 \x01(\v2\x12.tenon.v1.RunEventR\x05event\"\xd8\x01\n" +
 	"\vToolRequest\x12&\n" +
 	"\x04call\x18\x01 \x01(\v2\x12.tenon.v1.ToolCallR\x04call\x12'\n" +
-	"\x0fidempotency_key\x18\x02 \x01(\tR\x0eidempotencyKey\"?\n" +
+	"\x0fidempotency_key\x18\x02 \x01(\tR\x0eidempotencyKey\x12<\n" +
+	"\acontext\x18\x03 \x03(\v2\".tenon.v1.ToolRequest.ContextEntryR\acontext\x1a:\n" +
+	"\fContextEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"?\n" +
 	"\fInputIgnored\x12\x17\n" +
 	"\acall_id\x18\x01 \x01(\tR\x06callId\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\"\xae\x01\n" +
@@ -1220,7 +1234,7 @@ func file_tenon_v1_event_proto_rawDescGZIP() []byte {
 	return file_tenon_v1_event_proto_rawDescData
 }
 
-var file_tenon_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_tenon_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_tenon_v1_event_proto_goTypes = []any{
 	(*RunEvent)(nil),              // 0: tenon.v1.RunEvent
 	(*TurnStarted)(nil),           // 1: tenon.v1.TurnStarted
@@ -1235,24 +1249,25 @@ var file_tenon_v1_event_proto_goTypes = []any{
 	(*ToolRequest)(nil),           // 10: tenon.v1.ToolRequest
 	(*InputIgnored)(nil),          // 11: tenon.v1.InputIgnored
 	(*GuardrailTriggered)(nil),    // 12: tenon.v1.GuardrailTriggered
-	(*ToolCall)(nil),              // 13: tenon.v1.ToolCall
-	(*ToolResult)(nil),            // 14: tenon.v1.ToolResult
-	(*StructuredOutputError)(nil), // 15: tenon.v1.StructuredOutputError
-	(*Response)(nil),              // 16: tenon.v1.Response
-	(*Interaction)(nil),           // 17: tenon.v1.Interaction
-	(*Blocked)(nil),               // 18: tenon.v1.Blocked
-	(*RunError)(nil),              // 19: tenon.v1.RunError
-	(OutputMode)(0),               // 20: tenon.v1.OutputMode
-	(*durationpb.Duration)(nil),   // 21: google.protobuf.Duration
-	(GuardrailStage)(0),           // 22: tenon.v1.GuardrailStage
+	nil,                           // 13: tenon.v1.ToolRequest.ContextEntry
+	(*ToolCall)(nil),              // 14: tenon.v1.ToolCall
+	(*ToolResult)(nil),            // 15: tenon.v1.ToolResult
+	(*StructuredOutputError)(nil), // 16: tenon.v1.StructuredOutputError
+	(*Response)(nil),              // 17: tenon.v1.Response
+	(*Interaction)(nil),           // 18: tenon.v1.Interaction
+	(*Blocked)(nil),               // 19: tenon.v1.Blocked
+	(*RunError)(nil),              // 20: tenon.v1.RunError
+	(OutputMode)(0),               // 21: tenon.v1.OutputMode
+	(*durationpb.Duration)(nil),   // 22: google.protobuf.Duration
+	(GuardrailStage)(0),           // 23: tenon.v1.GuardrailStage
 }
 var file_tenon_v1_event_proto_depIdxs = []int32{
 	1,  // 0: tenon.v1.RunEvent.turn_started:type_name -> tenon.v1.TurnStarted
 	2,  // 1: tenon.v1.RunEvent.text_delta:type_name -> tenon.v1.TextDelta
 	3,  // 2: tenon.v1.RunEvent.reasoning_delta:type_name -> tenon.v1.ReasoningDelta
-	13, // 3: tenon.v1.RunEvent.tool_call:type_name -> tenon.v1.ToolCall
-	14, // 4: tenon.v1.RunEvent.tool_result:type_name -> tenon.v1.ToolResult
-	15, // 5: tenon.v1.RunEvent.repair:type_name -> tenon.v1.StructuredOutputError
+	14, // 3: tenon.v1.RunEvent.tool_call:type_name -> tenon.v1.ToolCall
+	15, // 4: tenon.v1.RunEvent.tool_result:type_name -> tenon.v1.ToolResult
+	16, // 5: tenon.v1.RunEvent.repair:type_name -> tenon.v1.StructuredOutputError
 	4,  // 6: tenon.v1.RunEvent.transport_retry:type_name -> tenon.v1.TransportRetry
 	5,  // 7: tenon.v1.RunEvent.attempt_discarded:type_name -> tenon.v1.AttemptDiscarded
 	6,  // 8: tenon.v1.RunEvent.part:type_name -> tenon.v1.OutputPart
@@ -1262,22 +1277,23 @@ var file_tenon_v1_event_proto_depIdxs = []int32{
 	10, // 12: tenon.v1.RunEvent.tool_request:type_name -> tenon.v1.ToolRequest
 	11, // 13: tenon.v1.RunEvent.input_ignored:type_name -> tenon.v1.InputIgnored
 	12, // 14: tenon.v1.RunEvent.guardrail:type_name -> tenon.v1.GuardrailTriggered
-	16, // 15: tenon.v1.RunEvent.response:type_name -> tenon.v1.Response
-	17, // 16: tenon.v1.RunEvent.interaction:type_name -> tenon.v1.Interaction
-	18, // 17: tenon.v1.RunEvent.blocked:type_name -> tenon.v1.Blocked
-	19, // 18: tenon.v1.RunEvent.error:type_name -> tenon.v1.RunError
-	20, // 19: tenon.v1.TurnStarted.output_mode:type_name -> tenon.v1.OutputMode
-	21, // 20: tenon.v1.TransportRetry.delay:type_name -> google.protobuf.Duration
-	20, // 21: tenon.v1.ModeChanged.from:type_name -> tenon.v1.OutputMode
-	20, // 22: tenon.v1.ModeChanged.to:type_name -> tenon.v1.OutputMode
+	17, // 15: tenon.v1.RunEvent.response:type_name -> tenon.v1.Response
+	18, // 16: tenon.v1.RunEvent.interaction:type_name -> tenon.v1.Interaction
+	19, // 17: tenon.v1.RunEvent.blocked:type_name -> tenon.v1.Blocked
+	20, // 18: tenon.v1.RunEvent.error:type_name -> tenon.v1.RunError
+	21, // 19: tenon.v1.TurnStarted.output_mode:type_name -> tenon.v1.OutputMode
+	22, // 20: tenon.v1.TransportRetry.delay:type_name -> google.protobuf.Duration
+	21, // 21: tenon.v1.ModeChanged.from:type_name -> tenon.v1.OutputMode
+	21, // 22: tenon.v1.ModeChanged.to:type_name -> tenon.v1.OutputMode
 	0,  // 23: tenon.v1.NestedEvent.event:type_name -> tenon.v1.RunEvent
-	13, // 24: tenon.v1.ToolRequest.call:type_name -> tenon.v1.ToolCall
-	22, // 25: tenon.v1.GuardrailTriggered.stage:type_name -> tenon.v1.GuardrailStage
-	26, // [26:26] is the sub-list for method output_type
-	26, // [26:26] is the sub-list for method input_type
-	26, // [26:26] is the sub-list for extension type_name
-	26, // [26:26] is the sub-list for extension extendee
-	0,  // [0:26] is the sub-list for field type_name
+	14, // 24: tenon.v1.ToolRequest.call:type_name -> tenon.v1.ToolCall
+	13, // 25: tenon.v1.ToolRequest.context:type_name -> tenon.v1.ToolRequest.ContextEntry
+	23, // 26: tenon.v1.GuardrailTriggered.stage:type_name -> tenon.v1.GuardrailStage
+	27, // [27:27] is the sub-list for method output_type
+	27, // [27:27] is the sub-list for method input_type
+	27, // [27:27] is the sub-list for extension type_name
+	27, // [27:27] is the sub-list for extension extendee
+	0,  // [0:27] is the sub-list for field type_name
 }
 
 func init() { file_tenon_v1_event_proto_init() }
@@ -1316,7 +1332,7 @@ func file_tenon_v1_event_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tenon_v1_event_proto_rawDesc), len(file_tenon_v1_event_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   13,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

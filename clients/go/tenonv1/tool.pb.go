@@ -179,9 +179,12 @@ type ToolSource struct {
 	// For `grpc` and an MCP `url`, metadata or HTTP headers to send with every request.
 	Headers map[string]string `protobuf:"bytes,24,rep,name=headers,proto3" json:"headers,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// For `grpc` and an MCP `url`, the environment variable that holds a bearer token.
-	TokenEnv      string `protobuf:"bytes,25,opt,name=token_env,json=tokenEnv,proto3" json:"token_env,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	TokenEnv string `protobuf:"bytes,25,opt,name=token_env,json=tokenEnv,proto3" json:"token_env,omitempty"`
+	// For `grpc`, how long the server's list of tools, or its reflected types, are
+	// used before they are read again. Default 1m; a new connection always does it.
+	RefreshInterval *durationpb.Duration `protobuf:"bytes,26,opt,name=refresh_interval,json=refreshInterval,proto3" json:"refresh_interval,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *ToolSource) Reset() {
@@ -406,6 +409,13 @@ func (x *ToolSource) GetTokenEnv() string {
 	return ""
 }
 
+func (x *ToolSource) GetRefreshInterval() *durationpb.Duration {
+	if x != nil {
+		return x.RefreshInterval
+	}
+	return nil
+}
+
 type isToolSource_Transport interface {
 	isToolSource_Transport()
 }
@@ -570,14 +580,22 @@ func (x *Command) GetArgv() []string {
 	return nil
 }
 
-// How to reach an MCP server.
+// How to reach an MCP server. Each tenant gets a session of its own, which for a
+// `command` is a process.
 type McpServer struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Types that are valid to be assigned to Transport:
 	//
 	//	*McpServer_Command
 	//	*McpServer_Url
-	Transport     isMcpServer_Transport `protobuf_oneof:"transport"`
+	Transport isMcpServer_Transport `protobuf_oneof:"transport"`
+	// All tenants use one session, and so whatever the server keeps in it.
+	Shared bool `protobuf:"varint,3,opt,name=shared,proto3" json:"shared,omitempty"`
+	// The most tenants that have a session at once. Default 64 for a `command`, and
+	// 10000 for a `url`.
+	MaxSessions uint32 `protobuf:"varint,4,opt,name=max_sessions,json=maxSessions,proto3" json:"max_sessions,omitempty"`
+	// How long a tenant's session is kept after its last call. Default 15m.
+	IdleTimeout   *durationpb.Duration `protobuf:"bytes,5,opt,name=idle_timeout,json=idleTimeout,proto3" json:"idle_timeout,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -635,6 +653,27 @@ func (x *McpServer) GetUrl() string {
 		}
 	}
 	return ""
+}
+
+func (x *McpServer) GetShared() bool {
+	if x != nil {
+		return x.Shared
+	}
+	return false
+}
+
+func (x *McpServer) GetMaxSessions() uint32 {
+	if x != nil {
+		return x.MaxSessions
+	}
+	return 0
+}
+
+func (x *McpServer) GetIdleTimeout() *durationpb.Duration {
+	if x != nil {
+		return x.IdleTimeout
+	}
+	return nil
 }
 
 type isMcpServer_Transport interface {
@@ -1007,7 +1046,8 @@ var File_tenon_v1_tool_proto protoreflect.FileDescriptor
 
 const file_tenon_v1_tool_proto_rawDesc = "" +
 	"\n" +
-	"\x13tenon/v1/tool.proto\x12\btenon.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x15tenon/v1/schema.proto\"\xf8\t\n" +
+	"\x13tenon/v1/tool.proto\x12\btenon.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x15tenon/v1/schema.proto\"\xbe\n" +
+	"\n" +
 	"\n" +
 	"ToolSource\x12\x12\n" +
 	"\x03use\x18\x01 \x01(\tH\x00R\x03use\x12\x14\n" +
@@ -1037,7 +1077,8 @@ const file_tenon_v1_tool_proto_rawDesc = "" +
 	"\x03env\x18\x16 \x03(\v2\x1d.tenon.v1.ToolSource.EnvEntryR\x03env\x12\x19\n" +
 	"\bpass_env\x18\x17 \x03(\tR\apassEnv\x12;\n" +
 	"\aheaders\x18\x18 \x03(\v2!.tenon.v1.ToolSource.HeadersEntryR\aheaders\x12\x1b\n" +
-	"\ttoken_env\x18\x19 \x01(\tR\btokenEnv\x1aT\n" +
+	"\ttoken_env\x18\x19 \x01(\tR\btokenEnv\x12D\n" +
+	"\x10refresh_interval\x18\x1a \x01(\v2\x19.google.protobuf.DurationR\x0frefreshInterval\x1aT\n" +
 	"\x0eOverridesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12,\n" +
 	"\x05value\x18\x02 \x01(\v2\x16.tenon.v1.ToolOverrideR\x05value:\x028\x01\x1a6\n" +
@@ -1058,10 +1099,13 @@ const file_tenon_v1_tool_proto_rawDesc = "" +
 	"idempotent\x88\x01\x01B\r\n" +
 	"\v_idempotent\"\x1d\n" +
 	"\aCommand\x12\x12\n" +
-	"\x04argv\x18\x01 \x03(\tR\x04argv\"[\n" +
+	"\x04argv\x18\x01 \x03(\tR\x04argv\"\xd4\x01\n" +
 	"\tMcpServer\x12-\n" +
 	"\acommand\x18\x01 \x01(\v2\x11.tenon.v1.CommandH\x00R\acommand\x12\x12\n" +
-	"\x03url\x18\x02 \x01(\tH\x00R\x03urlB\v\n" +
+	"\x03url\x18\x02 \x01(\tH\x00R\x03url\x12\x16\n" +
+	"\x06shared\x18\x03 \x01(\bR\x06shared\x12!\n" +
+	"\fmax_sessions\x18\x04 \x01(\rR\vmaxSessions\x12<\n" +
+	"\fidle_timeout\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\vidleTimeoutB\v\n" +
 	"\ttransport\"\xfb\x01\n" +
 	"\n" +
 	"GrpcMethod\x12\x16\n" +
@@ -1154,19 +1198,21 @@ var file_tenon_v1_tool_proto_depIdxs = []int32{
 	15, // 11: tenon.v1.ToolSource.connect_timeout:type_name -> google.protobuf.Duration
 	11, // 12: tenon.v1.ToolSource.env:type_name -> tenon.v1.ToolSource.EnvEntry
 	12, // 13: tenon.v1.ToolSource.headers:type_name -> tenon.v1.ToolSource.HeadersEntry
-	14, // 14: tenon.v1.ToolOverride.result_schema:type_name -> tenon.v1.SchemaSource
-	15, // 15: tenon.v1.ToolOverride.timeout:type_name -> google.protobuf.Duration
-	0,  // 16: tenon.v1.ToolOverride.approval:type_name -> tenon.v1.Approval
-	4,  // 17: tenon.v1.McpServer.command:type_name -> tenon.v1.Command
-	13, // 18: tenon.v1.GrpcMethod.bind:type_name -> tenon.v1.GrpcMethod.BindEntry
-	0,  // 19: tenon.v1.Tool.approval:type_name -> tenon.v1.Approval
-	15, // 20: tenon.v1.Tool.timeout:type_name -> google.protobuf.Duration
-	3,  // 21: tenon.v1.ToolSource.OverridesEntry.value:type_name -> tenon.v1.ToolOverride
-	22, // [22:22] is the sub-list for method output_type
-	22, // [22:22] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	15, // 14: tenon.v1.ToolSource.refresh_interval:type_name -> google.protobuf.Duration
+	14, // 15: tenon.v1.ToolOverride.result_schema:type_name -> tenon.v1.SchemaSource
+	15, // 16: tenon.v1.ToolOverride.timeout:type_name -> google.protobuf.Duration
+	0,  // 17: tenon.v1.ToolOverride.approval:type_name -> tenon.v1.Approval
+	4,  // 18: tenon.v1.McpServer.command:type_name -> tenon.v1.Command
+	15, // 19: tenon.v1.McpServer.idle_timeout:type_name -> google.protobuf.Duration
+	13, // 20: tenon.v1.GrpcMethod.bind:type_name -> tenon.v1.GrpcMethod.BindEntry
+	0,  // 21: tenon.v1.Tool.approval:type_name -> tenon.v1.Approval
+	15, // 22: tenon.v1.Tool.timeout:type_name -> google.protobuf.Duration
+	3,  // 23: tenon.v1.ToolSource.OverridesEntry.value:type_name -> tenon.v1.ToolOverride
+	24, // [24:24] is the sub-list for method output_type
+	24, // [24:24] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_tenon_v1_tool_proto_init() }

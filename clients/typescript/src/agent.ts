@@ -89,7 +89,7 @@ export class Agent<T> {
   }
 
   #converse(prompt: string | Resume, options: RunOptions, keepEvents: boolean): Stream<T> {
-    const { signal, context = {} } = options;
+    const { signal } = options;
     signal?.throwIfAborted();
     const value = { run: this.#request(prompt, options), tools: this.#declarations };
     const call = this.#connection.grpc.makeBidiStreamRequest(
@@ -100,7 +100,7 @@ export class Agent<T> {
       deadline(options),
     );
     call.write(create(ConverseRequestSchema, { input: { case: "start", value } }));
-    const setup = { shape: this.#shape, tools: this.#tools, context, signal, keepEvents };
+    const setup = { shape: this.#shape, tools: this.#tools, signal, keepEvents };
     return new Stream(call, setup);
   }
 

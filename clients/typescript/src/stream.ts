@@ -13,7 +13,6 @@ import { CallContext, type Tools } from "./tools.js";
 export interface StreamSetup<T> {
   shape: Shape<T> | undefined;
   tools: Tools;
-  context: Record<string, string>;
   signal: AbortSignal | undefined;
   /** Whether to keep events for a loop to read. */
   keepEvents: boolean;
@@ -107,10 +106,10 @@ export class Stream<T> implements AsyncIterable<Event<T>> {
     }
   }
 
-  async #runTool({ call, idempotencyKey }: ToolRequest): Promise<void> {
+  async #runTool({ call, context: values, idempotencyKey }: ToolRequest): Promise<void> {
     const tool = call && this.#setup.tools[call.name];
     if (!tool || this.#setup.signal?.aborted) return;
-    const context = new CallContext(this.#setup.context, idempotencyKey);
+    const context = new CallContext(values, idempotencyKey);
     this.#running.set(call.id, context);
     const value = { callId: call.id, outcome: await tool.call(call.argumentsJson, context) };
     this.#running.delete(call.id);

@@ -23,7 +23,8 @@ class Client::Attempts : public Operation {
     step_.reset();
     std::shared_ptr<Session>& current = client_.session_;
     if (current == nullptr || current->broken()) {
-      current = std::make_shared<Session>(loop_, client_.make_link_, client_.changes_);
+      current =
+          std::make_shared<Session>(loop_, client_.make_link_, client_.changes_, client_.watches_);
     }
     session_ = current;
     if (session_->is_open()) return Send();

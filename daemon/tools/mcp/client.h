@@ -12,9 +12,10 @@ namespace tenon::mcp {
 // server has died or forgotten the last. It must outlive its Pendings.
 class Client {
  public:
-  // `patience` is how long a request keeps trying to reach a server that is not up.
-  Client(LinkMaker make_link, Duration patience)
-      : make_link_(std::move(make_link)), patience_(patience) {}
+  // `patience` is how long a request keeps trying to reach a server that is not up. If it
+  // `watches`, it keeps a channel open to hear of changes to the tools.
+  Client(LinkMaker make_link, Duration patience, bool watches)
+      : make_link_(std::move(make_link)), patience_(patience), watches_(watches) {}
 
   // A request that the server may have acted on is sent again only if it is `repeatable`.
   Pending Ask(Loop& loop, Request request, bool repeatable, Callback<Reply> done);
@@ -30,6 +31,7 @@ class Client {
 
   const LinkMaker make_link_;
   const Duration patience_;
+  const bool watches_;
   std::atomic<uint64_t> changes_ = 0;
   // Shared with the requests that are still using it.
   std::shared_ptr<Session> session_;

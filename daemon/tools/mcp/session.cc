@@ -100,8 +100,9 @@ class Session::Question : public Operation {
   Pending settling_;
 };
 
-Session::Session(Loop& loop, const LinkMaker& make_link, std::atomic<uint64_t>& changes)
-    : loop_(loop), changes_(changes), link_(make_link(*this)) {
+Session::Session(Loop& loop, const LinkMaker& make_link, std::atomic<uint64_t>& changes,
+                 bool watches)
+    : loop_(loop), changes_(changes), watches_(watches), link_(make_link(*this)) {
   timer_ = loop.After(kHandshakeTime, [this] {
     Opened(absl::UnavailableError("it did not start within " + Describe(kHandshakeTime)));
   });
@@ -170,6 +171,7 @@ Pending Session::WhenOpen(Callback<absl::Status> done) {
 
 // Keeps a channel open for notifications, unless the server offers none.
 void Session::Watch() {
+  if (!watches_) return;
   const auto over = [this](const absl::Status& status) {
     if (broken() || closing_ || !(status.ok() || absl::IsUnavailable(status))) return;
     ++changes_;

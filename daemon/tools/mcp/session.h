@@ -37,8 +37,10 @@ using LinkMaker = std::function<std::unique_ptr<Link>(Link::Listener&)>;
 // ignore `server/discover`, or die of it.
 class Session : Link::Listener {
  public:
-  // `changes` goes up whenever the server's tools may have changed.
-  Session(Loop& loop, const LinkMaker& make_link, std::atomic<uint64_t>& changes);
+  // `changes` goes up whenever the server's tools may have changed. Unless it `watches`, it opens
+  // no channel to hear of that.
+  Session(Loop& loop, const LinkMaker& make_link, std::atomic<uint64_t>& changes,
+          bool watches = true);
   ~Session() override;
 
   // Calls `done` once the handshake is over, however it went.
@@ -70,6 +72,7 @@ class Session : Link::Listener {
 
   Loop& loop_;
   std::atomic<uint64_t>& changes_;
+  const bool watches_;
   std::unique_ptr<Link> link_;
   // Empty until it is agreed.
   std::string version_;

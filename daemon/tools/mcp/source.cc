@@ -4,8 +4,8 @@
 #include "daemon/tools/catalog.h"
 #include "daemon/tools/definition.h"
 #include "daemon/tools/headers.h"
-#include "daemon/tools/mcp/client.h"
 #include "daemon/tools/mcp/messages.h"
+#include "daemon/tools/mcp/tenants.h"
 #include "daemon/tools/transports.h"
 #include "providers/yaml/file.h"
 #include "runtime/base/status.h"
@@ -71,7 +71,7 @@ class Pager : public Operation {
 
 using Connect = std::function<std::unique_ptr<mcp::Link>(Loop&, mcp::Link::Listener&)>;
 
-// One session serves every worker: it lives on the catalog's loop, and calls are handed over.
+// The sessions serve every worker: they live on the catalog's loop, and calls are handed over.
 class McpSource : public ToolSource, Catalog::Server {
  public:
   McpSource(const v1::ToolSource& config, HeaderPolicy headers, Connect connect)
@@ -79,26 +79,26 @@ class McpSource : public ToolSource, Catalog::Server {
         headers_(std::move(headers)),
         catalog_(config, *this),
         // A program that fails to start will not do better in a moment.
-        client_([this, connect = std::move(connect)](
-                    mcp::Link::Listener& listener) { return connect(catalog_.home(), listener); },
-                config.mcp().has_url() ? ConnectTimeout(config) : Duration::zero()) {}
+        clients_(
+            config.mcp(),
+            [this, connect = std::move(connect)](mcp::Link::Listener& listener) {
+              return connect(catalog_.home(), listener);
+            },
+            config.mcp().has_url() ? ConnectTimeout(config) : Duration::zero()) {}
 
   ~McpSource() override {
-    constexpr Duration kGrace = milliseconds(500);
-    Pending closing;
     std::promise<void> closed;
     const std::future<void> finished = closed.get_future();
     catalog_.home().Post([&] {
       calls_.clear();
-      closing = client_.Close([&] { closed.set_value(); });
-      if (closing == nullptr) closed.set_value();
+      clients_.Close([&] { closed.set_value(); });
     });
-    finished.wait_for(kGrace);
+    finished.wait_for(mcp::TenantClients::kGrace);
     catalog_.Stop();
   }
 
   std::shared_ptr<const ToolList> Known() const override {
-    return catalog_.Known(client_.changes());
+    return catalog_.Known(clients_.common().changes());
   }
 
   Pending Discover(Loop& loop, Callback<Discovered> done) override {
@@ -108,8 +108,8 @@ class McpSource : public ToolSource, Catalog::Server {
   Pending Call(Loop& loop, const ToolInvocation& call, Callback<v1::ToolResult> done) override {
     const bool remote = config_.mcp().has_url();
     // A server elsewhere may be anybody's, and the context may hold secrets.
-    Job job{mcp::CallRequest(call, /*with_context=*/!remote), call.tool.idempotent,
-            call.tool.result != nullptr};
+    Job job{std::string(call.tenant), mcp::CallRequest(call, /*with_context=*/!remote),
+            call.tool.idempotent, call.tool.result != nullptr};
     if (remote) job.request.headers = headers_.For(call);
     const uint64_t id = ++last_call_;
     auto [pending, deliver] = loop.Expect<v1::ToolResult>(
@@ -121,6 +121,7 @@ class McpSource : public ToolSource, Catalog::Server {
 
  private:
   struct Job {
+    std::string tenant;
     mcp::Request request;
     bool idempotent;
     bool json_is_expected;
@@ -135,12 +136,12 @@ class McpSource : public ToolSource, Catalog::Server {
                                                     "\": ", reply.status().message())));
       calls_.erase(id);
     };
-    calls_[id] =
-        client_.Ask(catalog_.home(), std::move(job.request), job.idempotent, std::move(done));
+    calls_[id] = clients_.Ask(catalog_.home(), job.tenant, std::move(job.request), job.idempotent,
+                              std::move(done));
   }
 
   Pending Fetch(Loop& home, Callback<absl::StatusOr<Listing>> done) override {
-    return std::make_unique<Pager>(home, client_, std::move(done));
+    return std::make_unique<Pager>(home, clients_.common(), std::move(done));
   }
 
   absl::StatusOr<ToolList> Define(const std::string& bytes) override {
@@ -154,7 +155,7 @@ class McpSource : public ToolSource, Catalog::Server {
   std::atomic<uint64_t> last_call_ = 0;
   Catalog catalog_;
   // These two belong to the catalog's loop.
-  mcp::Client client_;
+  mcp::TenantClients clients_;
   absl::flat_hash_map<uint64_t, Pending> calls_;
 };
 
@@ -181,6 +182,10 @@ absl::StatusOr<http::Request> Endpoint(const v1::ToolSource& config,
 }  // namespace
 
 MadeSource MakeMcpSource(const v1::ToolSource& config, const std::filesystem::path& base) {
+  if (config.mcp().shared() &&
+      (config.mcp().max_sessions() != 0 || config.mcp().has_idle_timeout())) {
+    return InvalidArgument("`max_sessions` and `idle_timeout` do not apply to a `shared` server");
+  }
   const size_t limit = ReadLimit(config.max_result_bytes());
   TENON_ASSIGN_OR_RETURN(HeaderPolicy headers, HeaderPolicy::From(config));
   Connect connect;

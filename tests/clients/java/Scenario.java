@@ -50,7 +50,10 @@ final class Scenario {
         "whoami",
         "",
         context ->
-            Map.of("tenant", context.values().get("tenant"), "key", context.idempotencyKey())),
+            Map.of(
+                "tenant", context.values().get("tenant"),
+                "user", context.values().getOrDefault("user", ""),
+                "key", context.idempotencyKey())),
   };
 
   private final JsonNode command;

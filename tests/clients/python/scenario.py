@@ -45,7 +45,8 @@ async def next_id(id: int):
 
 
 def whoami(context: tenon.ToolContext):
-    return {"tenant": context.values["tenant"], "key": context.idempotency_key}
+    values = context.values
+    return {"tenant": values["tenant"], "user": values.get("user"), "key": context.idempotency_key}
 
 
 TOOLS = [stock, meet, refund, next_id, whoami]

@@ -36,7 +36,11 @@ const tools = {
   }),
   next_id: tenon.tool({ input: outputs.ledger, execute: ({ id }) => ({ id: id + 1n }) }),
   whoami: tenon.tool({
-    execute: (_, { values, idempotencyKey }) => ({ tenant: values.tenant, key: idempotencyKey }),
+    execute: (_, { values, idempotencyKey }) => ({
+      tenant: values.tenant,
+      user: values.user,
+      key: idempotencyKey,
+    }),
   }),
 };
 

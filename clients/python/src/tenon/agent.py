@@ -124,7 +124,6 @@ class BaseStream(abc.ABC, Generic[T]):
         # A queue of requests, which None ends.
         self._outbox = outbox
         request, self._call_options = agent._prepare(prompt, options)
-        self._context = dict(options.get("context") or {})
         self._call: Cancellable | None = None
         self._closed = False
         self._running: dict[str, Cancellable] = {}
@@ -165,8 +164,8 @@ class BaseStream(abc.ABC, Generic[T]):
         """Acts on an event, and returns whether the caller should see it."""
         kind = event.WhichOneof("event")
         if kind == "tool_request":
-            call = event.tool_request.call
-            context = ToolContext(self._context, event.tool_request.idempotency_key)
+            request, call = event.tool_request, event.tool_request.call
+            context = ToolContext(dict(request.context), request.idempotency_key)
             tool = self._agent._tools[call.name]
             self._running[call.id] = self._start_tool(tool, call.id, call.arguments_json, context)
             return False

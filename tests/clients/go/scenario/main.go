@@ -74,7 +74,7 @@ var tools = []tenon.Tool{
 	}),
 	tenon.NewTool("whoami", "", func(ctx context.Context, _ struct{}) (report, error) {
 		call := tenon.CallFrom(ctx)
-		return report{"tenant": call.Values["tenant"], "key": call.IdempotencyKey}, nil
+		return report{"tenant": call.Values["tenant"], "user": call.Values["user"], "key": call.IdempotencyKey}, nil
 	}),
 }
 

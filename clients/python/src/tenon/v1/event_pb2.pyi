@@ -5,6 +5,7 @@ from tenon.v1 import error_pb2 as _error_pb2
 from tenon.v1 import message_pb2 as _message_pb2
 from tenon.v1 import model_pb2 as _model_pb2
 from tenon.v1 import outcome_pb2 as _outcome_pb2
+from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from collections.abc import Mapping as _Mapping
@@ -142,12 +143,21 @@ class NestedEvent(_message.Message):
     def __init__(self, call_id: _Optional[str] = ..., agent_id: _Optional[str] = ..., event: _Optional[_Union[RunEvent, _Mapping]] = ...) -> None: ...
 
 class ToolRequest(_message.Message):
-    __slots__ = ("call", "idempotency_key")
+    __slots__ = ("call", "idempotency_key", "context")
+    class ContextEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     CALL_FIELD_NUMBER: _ClassVar[int]
     IDEMPOTENCY_KEY_FIELD_NUMBER: _ClassVar[int]
+    CONTEXT_FIELD_NUMBER: _ClassVar[int]
     call: _message_pb2.ToolCall
     idempotency_key: str
-    def __init__(self, call: _Optional[_Union[_message_pb2.ToolCall, _Mapping]] = ..., idempotency_key: _Optional[str] = ...) -> None: ...
+    context: _containers.ScalarMap[str, str]
+    def __init__(self, call: _Optional[_Union[_message_pb2.ToolCall, _Mapping]] = ..., idempotency_key: _Optional[str] = ..., context: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class InputIgnored(_message.Message):
     __slots__ = ("call_id", "reason")

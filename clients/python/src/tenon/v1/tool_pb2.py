@@ -15,7 +15,7 @@ from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb
 from tenon.v1 import schema_pb2 as tenon_dot_v1_dot_schema__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13tenon/v1/tool.proto\x12\x08tenon.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x15tenon/v1/schema.proto\"\xe7\x07\n\nToolSource\x12\r\n\x03use\x18\x01 \x01(\tH\x00\x12\x0e\n\x04grpc\x18\x02 \x01(\tH\x00\x12!\n\x04\x65xec\x18\x03 \x01(\x0b\x32\x11.tenon.v1.CommandH\x00\x12\"\n\x03mcp\x18\x04 \x01(\x0b\x32\x13.tenon.v1.McpServerH\x00\x12\x0f\n\x05\x61gent\x18\x05 \x01(\tH\x00\x12\x0c\n\x04name\x18\x06 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x07 \x01(\t\x12,\n\x0cinput_schema\x18\x08 \x01(\x0b\x32\x16.tenon.v1.SchemaSource\x12-\n\rresult_schema\x18\t \x01(\x0b\x32\x16.tenon.v1.SchemaSource\x12*\n\x07timeout\x18\n \x01(\x0b\x32\x19.google.protobuf.Duration\x12$\n\x08\x61pproval\x18\x0b \x01(\x0e\x32\x12.tenon.v1.Approval\x12\x12\n\nidempotent\x18\x0c \x01(\x08\x12\x18\n\x10max_result_bytes\x18\r \x01(\r\x12$\n\x08oversize\x18\x0e \x01(\x0e\x32\x12.tenon.v1.Oversize\x12\r\n\x05\x61llow\x18\x0f \x03(\t\x12\x36\n\toverrides\x18\x10 \x03(\x0b\x32#.tenon.v1.ToolSource.OverridesEntry\x12%\n\x07methods\x18\x11 \x03(\x0b\x32\x14.tenon.v1.GrpcMethod\x12&\n\x05types\x18\x12 \x01(\x0b\x32\x17.tenon.v1.ProtobufFiles\x12 \n\x03tls\x18\x13 \x01(\x0b\x32\x13.tenon.v1.ClientTls\x12\x18\n\x10\x66orward_metadata\x18\x14 \x03(\t\x12\x32\n\x0f\x63onnect_timeout\x18\x15 \x01(\x0b\x32\x19.google.protobuf.Duration\x12*\n\x03\x65nv\x18\x16 \x03(\x0b\x32\x1d.tenon.v1.ToolSource.EnvEntry\x12\x10\n\x08pass_env\x18\x17 \x03(\t\x12\x32\n\x07headers\x18\x18 \x03(\x0b\x32!.tenon.v1.ToolSource.HeadersEntry\x12\x11\n\ttoken_env\x18\x19 \x01(\t\x1aH\n\x0eOverridesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12%\n\x05value\x18\x02 \x01(\x0b\x32\x16.tenon.v1.ToolOverride:\x02\x38\x01\x1a*\n\x08\x45nvEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a.\n\x0cHeadersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x0b\n\ttransport\"\xcc\x01\n\x0cToolOverride\x12\x13\n\x0b\x64\x65scription\x18\x01 \x01(\t\x12-\n\rresult_schema\x18\x02 \x01(\x0b\x32\x16.tenon.v1.SchemaSource\x12*\n\x07timeout\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12$\n\x08\x61pproval\x18\x04 \x01(\x0e\x32\x12.tenon.v1.Approval\x12\x17\n\nidempotent\x18\x05 \x01(\x08H\x00\x88\x01\x01\x42\r\n\x0b_idempotent\"\x17\n\x07\x43ommand\x12\x0c\n\x04\x61rgv\x18\x01 \x03(\t\"M\n\tMcpServer\x12$\n\x07\x63ommand\x18\x01 \x01(\x0b\x32\x11.tenon.v1.CommandH\x00\x12\r\n\x03url\x18\x02 \x01(\tH\x00\x42\x0b\n\ttransport\"\xc2\x01\n\nGrpcMethod\x12\x0e\n\x06method\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x03 \x01(\t\x12,\n\x04\x62ind\x18\x04 \x03(\x0b\x32\x1e.tenon.v1.GrpcMethod.BindEntry\x12\x17\n\nidempotent\x18\x05 \x01(\x08H\x00\x88\x01\x01\x1a+\n\tBindEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\r\n\x0b_idempotent\"X\n\rProtobufFiles\x12\x0f\n\x05proto\x18\x01 \x01(\tH\x00\x12\x18\n\x0e\x64\x65scriptor_set\x18\x02 \x01(\tH\x00\x12\x14\n\x0cimport_paths\x18\x03 \x03(\tB\x06\n\x04\x66ile\"V\n\tClientTls\x12\x0f\n\x07\x63\x61_file\x18\x01 \x01(\t\x12\x11\n\tcert_file\x18\x02 \x01(\t\x12\x10\n\x08key_file\x18\x03 \x01(\t\x12\x13\n\x0bserver_name\x18\x04 \x01(\t\"\xc6\x01\n\x04Tool\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x19\n\x11input_schema_json\x18\x03 \x01(\t\x12\x1a\n\x12result_schema_json\x18\x04 \x01(\t\x12$\n\x08\x61pproval\x18\x05 \x01(\x0e\x32\x12.tenon.v1.Approval\x12\x12\n\nidempotent\x18\x06 \x01(\x08\x12*\n\x07timeout\x18\x07 \x01(\x0b\x32\x19.google.protobuf.Duration*N\n\x08\x41pproval\x12\x18\n\x14\x41PPROVAL_UNSPECIFIED\x10\x00\x12\x11\n\rAPPROVAL_NONE\x10\x01\x12\x15\n\x11\x41PPROVAL_REQUIRED\x10\x02*J\n\x08Oversize\x12\x18\n\x14OVERSIZE_UNSPECIFIED\x10\x00\x12\x12\n\x0eOVERSIZE_ERROR\x10\x01\x12\x10\n\x0cOVERSIZE_CUT\x10\x02\x42\x0c\n\x08tenon.v1P\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13tenon/v1/tool.proto\x12\x08tenon.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x15tenon/v1/schema.proto\"\x9c\x08\n\nToolSource\x12\r\n\x03use\x18\x01 \x01(\tH\x00\x12\x0e\n\x04grpc\x18\x02 \x01(\tH\x00\x12!\n\x04\x65xec\x18\x03 \x01(\x0b\x32\x11.tenon.v1.CommandH\x00\x12\"\n\x03mcp\x18\x04 \x01(\x0b\x32\x13.tenon.v1.McpServerH\x00\x12\x0f\n\x05\x61gent\x18\x05 \x01(\tH\x00\x12\x0c\n\x04name\x18\x06 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x07 \x01(\t\x12,\n\x0cinput_schema\x18\x08 \x01(\x0b\x32\x16.tenon.v1.SchemaSource\x12-\n\rresult_schema\x18\t \x01(\x0b\x32\x16.tenon.v1.SchemaSource\x12*\n\x07timeout\x18\n \x01(\x0b\x32\x19.google.protobuf.Duration\x12$\n\x08\x61pproval\x18\x0b \x01(\x0e\x32\x12.tenon.v1.Approval\x12\x12\n\nidempotent\x18\x0c \x01(\x08\x12\x18\n\x10max_result_bytes\x18\r \x01(\r\x12$\n\x08oversize\x18\x0e \x01(\x0e\x32\x12.tenon.v1.Oversize\x12\r\n\x05\x61llow\x18\x0f \x03(\t\x12\x36\n\toverrides\x18\x10 \x03(\x0b\x32#.tenon.v1.ToolSource.OverridesEntry\x12%\n\x07methods\x18\x11 \x03(\x0b\x32\x14.tenon.v1.GrpcMethod\x12&\n\x05types\x18\x12 \x01(\x0b\x32\x17.tenon.v1.ProtobufFiles\x12 \n\x03tls\x18\x13 \x01(\x0b\x32\x13.tenon.v1.ClientTls\x12\x18\n\x10\x66orward_metadata\x18\x14 \x03(\t\x12\x32\n\x0f\x63onnect_timeout\x18\x15 \x01(\x0b\x32\x19.google.protobuf.Duration\x12*\n\x03\x65nv\x18\x16 \x03(\x0b\x32\x1d.tenon.v1.ToolSource.EnvEntry\x12\x10\n\x08pass_env\x18\x17 \x03(\t\x12\x32\n\x07headers\x18\x18 \x03(\x0b\x32!.tenon.v1.ToolSource.HeadersEntry\x12\x11\n\ttoken_env\x18\x19 \x01(\t\x12\x33\n\x10refresh_interval\x18\x1a \x01(\x0b\x32\x19.google.protobuf.Duration\x1aH\n\x0eOverridesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12%\n\x05value\x18\x02 \x01(\x0b\x32\x16.tenon.v1.ToolOverride:\x02\x38\x01\x1a*\n\x08\x45nvEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a.\n\x0cHeadersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x0b\n\ttransport\"\xcc\x01\n\x0cToolOverride\x12\x13\n\x0b\x64\x65scription\x18\x01 \x01(\t\x12-\n\rresult_schema\x18\x02 \x01(\x0b\x32\x16.tenon.v1.SchemaSource\x12*\n\x07timeout\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12$\n\x08\x61pproval\x18\x04 \x01(\x0e\x32\x12.tenon.v1.Approval\x12\x17\n\nidempotent\x18\x05 \x01(\x08H\x00\x88\x01\x01\x42\r\n\x0b_idempotent\"\x17\n\x07\x43ommand\x12\x0c\n\x04\x61rgv\x18\x01 \x03(\t\"\xa4\x01\n\tMcpServer\x12$\n\x07\x63ommand\x18\x01 \x01(\x0b\x32\x11.tenon.v1.CommandH\x00\x12\r\n\x03url\x18\x02 \x01(\tH\x00\x12\x0e\n\x06shared\x18\x03 \x01(\x08\x12\x14\n\x0cmax_sessions\x18\x04 \x01(\r\x12/\n\x0cidle_timeout\x18\x05 \x01(\x0b\x32\x19.google.protobuf.DurationB\x0b\n\ttransport\"\xc2\x01\n\nGrpcMethod\x12\x0e\n\x06method\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x03 \x01(\t\x12,\n\x04\x62ind\x18\x04 \x03(\x0b\x32\x1e.tenon.v1.GrpcMethod.BindEntry\x12\x17\n\nidempotent\x18\x05 \x01(\x08H\x00\x88\x01\x01\x1a+\n\tBindEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\r\n\x0b_idempotent\"X\n\rProtobufFiles\x12\x0f\n\x05proto\x18\x01 \x01(\tH\x00\x12\x18\n\x0e\x64\x65scriptor_set\x18\x02 \x01(\tH\x00\x12\x14\n\x0cimport_paths\x18\x03 \x03(\tB\x06\n\x04\x66ile\"V\n\tClientTls\x12\x0f\n\x07\x63\x61_file\x18\x01 \x01(\t\x12\x11\n\tcert_file\x18\x02 \x01(\t\x12\x10\n\x08key_file\x18\x03 \x01(\t\x12\x13\n\x0bserver_name\x18\x04 \x01(\t\"\xc6\x01\n\x04Tool\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x19\n\x11input_schema_json\x18\x03 \x01(\t\x12\x1a\n\x12result_schema_json\x18\x04 \x01(\t\x12$\n\x08\x61pproval\x18\x05 \x01(\x0e\x32\x12.tenon.v1.Approval\x12\x12\n\nidempotent\x18\x06 \x01(\x08\x12*\n\x07timeout\x18\x07 \x01(\x0b\x32\x19.google.protobuf.Duration*N\n\x08\x41pproval\x12\x18\n\x14\x41PPROVAL_UNSPECIFIED\x10\x00\x12\x11\n\rAPPROVAL_NONE\x10\x01\x12\x15\n\x11\x41PPROVAL_REQUIRED\x10\x02*J\n\x08Oversize\x12\x18\n\x14OVERSIZE_UNSPECIFIED\x10\x00\x12\x12\n\x0eOVERSIZE_ERROR\x10\x01\x12\x10\n\x0cOVERSIZE_CUT\x10\x02\x42\x0c\n\x08tenon.v1P\x01\x62\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'tenon.v1.tool_pb2', globals())
@@ -31,32 +31,32 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _TOOLSOURCE_HEADERSENTRY._serialized_options = b'8\001'
   _GRPCMETHOD_BINDENTRY._options = None
   _GRPCMETHOD_BINDENTRY._serialized_options = b'8\001'
-  _APPROVAL._serialized_start=1977
-  _APPROVAL._serialized_end=2055
-  _OVERSIZE._serialized_start=2057
-  _OVERSIZE._serialized_end=2131
+  _APPROVAL._serialized_start=2118
+  _APPROVAL._serialized_end=2196
+  _OVERSIZE._serialized_start=2198
+  _OVERSIZE._serialized_end=2272
   _TOOLSOURCE._serialized_start=89
-  _TOOLSOURCE._serialized_end=1088
-  _TOOLSOURCE_OVERRIDESENTRY._serialized_start=911
-  _TOOLSOURCE_OVERRIDESENTRY._serialized_end=983
-  _TOOLSOURCE_ENVENTRY._serialized_start=985
-  _TOOLSOURCE_ENVENTRY._serialized_end=1027
-  _TOOLSOURCE_HEADERSENTRY._serialized_start=1029
-  _TOOLSOURCE_HEADERSENTRY._serialized_end=1075
-  _TOOLOVERRIDE._serialized_start=1091
-  _TOOLOVERRIDE._serialized_end=1295
-  _COMMAND._serialized_start=1297
-  _COMMAND._serialized_end=1320
-  _MCPSERVER._serialized_start=1322
-  _MCPSERVER._serialized_end=1399
-  _GRPCMETHOD._serialized_start=1402
-  _GRPCMETHOD._serialized_end=1596
-  _GRPCMETHOD_BINDENTRY._serialized_start=1538
-  _GRPCMETHOD_BINDENTRY._serialized_end=1581
-  _PROTOBUFFILES._serialized_start=1598
-  _PROTOBUFFILES._serialized_end=1686
-  _CLIENTTLS._serialized_start=1688
-  _CLIENTTLS._serialized_end=1774
-  _TOOL._serialized_start=1777
-  _TOOL._serialized_end=1975
+  _TOOLSOURCE._serialized_end=1141
+  _TOOLSOURCE_OVERRIDESENTRY._serialized_start=964
+  _TOOLSOURCE_OVERRIDESENTRY._serialized_end=1036
+  _TOOLSOURCE_ENVENTRY._serialized_start=1038
+  _TOOLSOURCE_ENVENTRY._serialized_end=1080
+  _TOOLSOURCE_HEADERSENTRY._serialized_start=1082
+  _TOOLSOURCE_HEADERSENTRY._serialized_end=1128
+  _TOOLOVERRIDE._serialized_start=1144
+  _TOOLOVERRIDE._serialized_end=1348
+  _COMMAND._serialized_start=1350
+  _COMMAND._serialized_end=1373
+  _MCPSERVER._serialized_start=1376
+  _MCPSERVER._serialized_end=1540
+  _GRPCMETHOD._serialized_start=1543
+  _GRPCMETHOD._serialized_end=1737
+  _GRPCMETHOD_BINDENTRY._serialized_start=1679
+  _GRPCMETHOD_BINDENTRY._serialized_end=1722
+  _PROTOBUFFILES._serialized_start=1739
+  _PROTOBUFFILES._serialized_end=1827
+  _CLIENTTLS._serialized_start=1829
+  _CLIENTTLS._serialized_end=1915
+  _TOOL._serialized_start=1918
+  _TOOL._serialized_end=2116
 # @@protoc_insertion_point(module_scope)

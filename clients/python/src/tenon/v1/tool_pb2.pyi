@@ -30,7 +30,7 @@ OVERSIZE_ERROR: Oversize
 OVERSIZE_CUT: Oversize
 
 class ToolSource(_message.Message):
-    __slots__ = ("use", "grpc", "exec", "mcp", "agent", "name", "description", "input_schema", "result_schema", "timeout", "approval", "idempotent", "max_result_bytes", "oversize", "allow", "overrides", "methods", "types", "tls", "forward_metadata", "connect_timeout", "env", "pass_env", "headers", "token_env")
+    __slots__ = ("use", "grpc", "exec", "mcp", "agent", "name", "description", "input_schema", "result_schema", "timeout", "approval", "idempotent", "max_result_bytes", "oversize", "allow", "overrides", "methods", "types", "tls", "forward_metadata", "connect_timeout", "env", "pass_env", "headers", "token_env", "refresh_interval")
     class OverridesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -77,6 +77,7 @@ class ToolSource(_message.Message):
     PASS_ENV_FIELD_NUMBER: _ClassVar[int]
     HEADERS_FIELD_NUMBER: _ClassVar[int]
     TOKEN_ENV_FIELD_NUMBER: _ClassVar[int]
+    REFRESH_INTERVAL_FIELD_NUMBER: _ClassVar[int]
     use: str
     grpc: str
     exec: Command
@@ -102,7 +103,8 @@ class ToolSource(_message.Message):
     pass_env: _containers.RepeatedScalarFieldContainer[str]
     headers: _containers.ScalarMap[str, str]
     token_env: str
-    def __init__(self, use: _Optional[str] = ..., grpc: _Optional[str] = ..., exec: _Optional[_Union[Command, _Mapping]] = ..., mcp: _Optional[_Union[McpServer, _Mapping]] = ..., agent: _Optional[str] = ..., name: _Optional[str] = ..., description: _Optional[str] = ..., input_schema: _Optional[_Union[_schema_pb2.SchemaSource, _Mapping]] = ..., result_schema: _Optional[_Union[_schema_pb2.SchemaSource, _Mapping]] = ..., timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., approval: _Optional[_Union[Approval, str]] = ..., idempotent: _Optional[bool] = ..., max_result_bytes: _Optional[int] = ..., oversize: _Optional[_Union[Oversize, str]] = ..., allow: _Optional[_Iterable[str]] = ..., overrides: _Optional[_Mapping[str, ToolOverride]] = ..., methods: _Optional[_Iterable[_Union[GrpcMethod, _Mapping]]] = ..., types: _Optional[_Union[ProtobufFiles, _Mapping]] = ..., tls: _Optional[_Union[ClientTls, _Mapping]] = ..., forward_metadata: _Optional[_Iterable[str]] = ..., connect_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., env: _Optional[_Mapping[str, str]] = ..., pass_env: _Optional[_Iterable[str]] = ..., headers: _Optional[_Mapping[str, str]] = ..., token_env: _Optional[str] = ...) -> None: ...
+    refresh_interval: _duration_pb2.Duration
+    def __init__(self, use: _Optional[str] = ..., grpc: _Optional[str] = ..., exec: _Optional[_Union[Command, _Mapping]] = ..., mcp: _Optional[_Union[McpServer, _Mapping]] = ..., agent: _Optional[str] = ..., name: _Optional[str] = ..., description: _Optional[str] = ..., input_schema: _Optional[_Union[_schema_pb2.SchemaSource, _Mapping]] = ..., result_schema: _Optional[_Union[_schema_pb2.SchemaSource, _Mapping]] = ..., timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., approval: _Optional[_Union[Approval, str]] = ..., idempotent: _Optional[bool] = ..., max_result_bytes: _Optional[int] = ..., oversize: _Optional[_Union[Oversize, str]] = ..., allow: _Optional[_Iterable[str]] = ..., overrides: _Optional[_Mapping[str, ToolOverride]] = ..., methods: _Optional[_Iterable[_Union[GrpcMethod, _Mapping]]] = ..., types: _Optional[_Union[ProtobufFiles, _Mapping]] = ..., tls: _Optional[_Union[ClientTls, _Mapping]] = ..., forward_metadata: _Optional[_Iterable[str]] = ..., connect_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., env: _Optional[_Mapping[str, str]] = ..., pass_env: _Optional[_Iterable[str]] = ..., headers: _Optional[_Mapping[str, str]] = ..., token_env: _Optional[str] = ..., refresh_interval: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
 
 class ToolOverride(_message.Message):
     __slots__ = ("description", "result_schema", "timeout", "approval", "idempotent")
@@ -125,12 +127,18 @@ class Command(_message.Message):
     def __init__(self, argv: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class McpServer(_message.Message):
-    __slots__ = ("command", "url")
+    __slots__ = ("command", "url", "shared", "max_sessions", "idle_timeout")
     COMMAND_FIELD_NUMBER: _ClassVar[int]
     URL_FIELD_NUMBER: _ClassVar[int]
+    SHARED_FIELD_NUMBER: _ClassVar[int]
+    MAX_SESSIONS_FIELD_NUMBER: _ClassVar[int]
+    IDLE_TIMEOUT_FIELD_NUMBER: _ClassVar[int]
     command: Command
     url: str
-    def __init__(self, command: _Optional[_Union[Command, _Mapping]] = ..., url: _Optional[str] = ...) -> None: ...
+    shared: bool
+    max_sessions: int
+    idle_timeout: _duration_pb2.Duration
+    def __init__(self, command: _Optional[_Union[Command, _Mapping]] = ..., url: _Optional[str] = ..., shared: _Optional[bool] = ..., max_sessions: _Optional[int] = ..., idle_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
 
 class GrpcMethod(_message.Message):
     __slots__ = ("method", "name", "description", "bind", "idempotent")

@@ -149,7 +149,7 @@ final class Conversation implements StreamObserver<RunEvent> {
 
   private void startTool(ToolRequest asked) {
     ToolCall tool = asked.getCall();
-    var context = new ToolContext(request.getContextMap(), asked.getIdempotencyKey());
+    var context = new ToolContext(asked.getContextMap(), asked.getIdempotencyKey());
     Runnable work =
         () -> answer(tool.getId(), tools.call(tool.getName(), tool.getArgumentsJson(), context));
     var task = new FutureTask<Void>(Context.current().wrap(work), null);
