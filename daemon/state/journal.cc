@@ -6,6 +6,8 @@
 
 namespace tenon {
 
+using std::chrono_literals::operator""ms;
+
 absl::StatusOr<SavedRun> SavedRun::From(const store::LoadedRun& loaded) {
   const absl::Status damaged = absl::DataLossError("the stored run is damaged");
   SavedRun saved{.run = loaded.run};
@@ -64,29 +66,33 @@ store::Entry Journal::Entry(const v1::RunState& state, std::span<const v1::RunEv
   return {last_entry_, entry.SerializeAsString()};
 }
 
+template <typename T>
+void Journal::Write(Attempt<T> attempt, absl::StatusCode passing, std::span<const Duration> pauses,
+                    store::Done<T> done) {
+  // The callback owns the attempt, which is running as that is made.
+  const auto shared = std::make_shared<Attempt<T>>(std::move(attempt));
+  write_ = (*shared)([=, this, done = std::move(done)](absl::StatusOr<T> result) mutable {
+    if (result.status().code() != passing || pauses.empty()) return done(std::move(result));
+    write_ = loop_.After(pauses.front(), [=, this, done = std::move(done)]() mutable {
+      Write<T>(std::move(*shared), passing, pauses.subspan(1), std::move(done));
+    });
+  });
+}
+
 void Journal::Begin(std::string fingerprint, const v1::RunState* first,
                     store::Done<store::Created> done) {
   store::NewRun record = Record();
   record.fingerprint = std::move(fingerprint);
   if (durable_ && first != nullptr) record.change.journal.push_back(Entry(*first, {}));
-  Create(std::move(record), std::chrono::milliseconds(10), std::move(done));
-}
-
-// A caller who cancels a run and prompts again at once may get here before that run has let go of
-// the conversation, so a held one is tried for a little over a second.
-void Journal::Create(store::NewRun record, Duration pause, store::Done<store::Created> done) {
-  store::NewRun copy = record;
-  write_ = keeper_.store().Create(
-      loop_, std::move(copy),
-      [this, record = std::move(record), pause,
-       done = std::move(done)](absl::StatusOr<store::Created> created) mutable {
-        if (absl::IsFailedPrecondition(created.status()) && pause < std::chrono::seconds(1)) {
-          write_ = loop_.After(
-              pause, [this, record = std::move(record), pause, done = std::move(done)]() mutable {
-                Create(std::move(record), 2 * pause, std::move(done));
-              });
-          return;
-        }
+  // A caller who cancels a run and prompts again at once may get here before that run has let go of
+  // the conversation, so a held one is tried for a little over a second.
+  static constexpr Duration kPauses[] = {10ms, 20ms, 40ms, 80ms, 160ms, 320ms, 640ms};
+  Write<store::Created>(
+      [this, record = std::move(record)](auto heard) {
+        return keeper_.store().Create(loop_, record, std::move(heard));
+      },
+      absl::StatusCode::kFailedPrecondition, kPauses,
+      [this, done = std::move(done)](absl::StatusOr<store::Created> created) mutable {
         if (created.ok() && created->lease) Hold(*created->lease);
         done(std::move(created));
       });
@@ -127,7 +133,7 @@ void Journal::Save(const Run& run, std::span<const v1::RunEvent> events,
   store::Change change;
   if (handing_over_ && durable_ && run.done() && events.back().has_error()) {
     change.release = true;
-    return Commit(std::move(change), 1, std::move(done));
+    return Commit(std::move(change), std::move(done));
   }
   change.compaction = std::exchange(compaction_, std::nullopt);
   const v1::RunEvent* last = run.done() ? &events.back() : nullptr;
@@ -142,7 +148,7 @@ void Journal::Save(const Run& run, std::span<const v1::RunEvent> events,
   if (durable_ || change.pause) {
     change.journal.push_back(Entry(run.state(), durable_ ? events : events.last(1)));
   }
-  if (leased()) return Commit(std::move(change), 1, std::move(done));
+  if (leased()) return Commit(std::move(change), std::move(done));
 
   store::NewRun record = Record();
   record.change = std::move(change);
@@ -154,25 +160,18 @@ void Journal::Save(const Run& run, std::span<const v1::RunEvent> events,
 }
 
 void Journal::Finish(const v1::RunEvent& outcome, Callback<absl::Status> done) {
-  Commit({.outcome = outcome.SerializeAsString()}, 1, std::move(done));
+  Commit({.outcome = outcome.SerializeAsString()}, std::move(done));
 }
 
-void Journal::Commit(store::Change change, int tries, Callback<absl::Status> done) {
+void Journal::Commit(store::Change change, Callback<absl::Status> done) {
   // Enough to ride out a restart of the database. The store applies a repeated change once.
-  static constexpr int kMaxTries = 4;
-  static constexpr auto kPause = std::chrono::milliseconds(250);
-  store::Change copy = change;
-  write_ = keeper_.store().Commit(
-      loop_, *lease_, std::move(copy),
-      [this, change = std::move(change), tries,
-       done = std::move(done)](const absl::StatusOr<bool>& cancelled) mutable {
-        if (absl::IsUnavailable(cancelled.status()) && tries < kMaxTries) {
-          write_ = loop_.After(kPause * tries * tries, [this, change = std::move(change), tries,
-                                                        done = std::move(done)]() mutable {
-            Commit(std::move(change), tries + 1, std::move(done));
-          });
-          return;
-        }
+  static constexpr Duration kPauses[] = {250ms, 1000ms, 2250ms};
+  Write<bool>(
+      [this, change = std::move(change)](auto heard) {
+        return keeper_.store().Commit(loop_, *lease_, change, std::move(heard));
+      },
+      absl::StatusCode::kUnavailable, kPauses,
+      [this, done = std::move(done)](const absl::StatusOr<bool>& cancelled) mutable {
         if (cancelled.value_or(false)) signal_(Keeper::Signal::kCancelled);
         done(cancelled.status());
       });

@@ -66,8 +66,14 @@ class Journal {
   void Hold(store::Lease lease);
   store::NewRun Record() const;
   store::Entry Entry(const v1::RunState& state, std::span<const v1::RunEvent> events);
-  void Create(store::NewRun record, Duration pause, store::Done<store::Created> done);
-  void Commit(store::Change change, int tries, Callback<absl::Status> done);
+  void Commit(store::Change change, Callback<absl::Status> done);
+
+  // Makes a write, and again after each of the pauses for as long as it fails with `passing`.
+  template <typename T>
+  using Attempt = absl::AnyInvocable<Pending(store::Done<T>)>;
+  template <typename T>
+  void Write(Attempt<T> attempt, absl::StatusCode passing, std::span<const Duration> pauses,
+             store::Done<T> done);
 
   Loop& loop_;
   Keeper& keeper_;
