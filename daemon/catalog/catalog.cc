@@ -1,5 +1,7 @@
 #include "daemon/catalog/catalog.h"
 
+#include <algorithm>
+
 #include "absl/strings/str_join.h"
 #include "daemon/catalog/build_agent.h"
 #include "runtime/base/status.h"
@@ -8,6 +10,8 @@ namespace tenon {
 namespace {
 
 constexpr size_t kMaxAgents = 10000;
+// Each entry is built into something far larger than itself, or has an error of its own.
+constexpr int kMaxEntries = 1000;
 
 absl::Status InConfigFile(const std::string& id) {
   return absl::FailedPreconditionError(
@@ -54,6 +58,12 @@ Catalog::Found Catalog::Find(const std::string& id) const {
 }
 
 Catalog::Found Catalog::Inline(const v1::Agent& definition) const {
+  if (std::max({definition.tools_size(), definition.fallbacks_size(), definition.guardrails_size(),
+                definition.retrieval_size()}) > kMaxEntries) {
+    return InvalidArgument(
+        "an agent's tools, fallbacks, guardrails and retrieval each have a limit of ", kMaxEntries,
+        " entries");
+  }
   std::string key = definition.SerializeAsString();
   if (auto agent = inline_.Find(key)) return agent;
 

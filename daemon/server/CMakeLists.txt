@@ -13,7 +13,8 @@ target_link_libraries(proto_grpc PUBLIC protobuf::libprotobuf)
 
 tenon_library(daemon_server
   SOURCES address.cc agent_service.cc certificate.cc collection_service.cc completion_service.cc
-          conversation_service.cc front_desk.cc records.cc reflection.cc rotating_tls.cc run_calls.cc
-          schema_service.cc server.cc settings.cc status.cc tokens.cc
+          conversation_service.cc front_desk.cc parse_request.cc records.cc reflection.cc
+          rotating_tls.cc run_calls.cc schema_service.cc server.cc settings.cc status.cc tokens.cc
   DEPS daemon_engine daemon_rpc daemon_telemetry proto_agent_service proto_collection_service
-       proto_completion_service proto_conversation_service proto_grpc proto_schema_service OpenSSL::SSL)
+       proto_completion_service proto_conversation_service proto_grpc proto_schema_service
+       runtime_protobuf OpenSSL::SSL)

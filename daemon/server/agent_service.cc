@@ -4,6 +4,7 @@
 #include "daemon/engine/errors.h"
 #include "daemon/server/records.h"
 #include "daemon/server/run_calls.h"
+#include "daemon/server/screened_service.h"
 #include "daemon/server/services.h"
 #include "daemon/state/cancel.h"
 #include "runtime/base/status.h"
@@ -25,24 +26,37 @@ absl::Status MaySee(const Caller& caller, const store::Run& run) {
   return absl::NotFoundError(absl::StrCat("no run \"", run.key.id, "\""));
 }
 
-class AgentService final : public v1::AgentService::CallbackService {
+class AgentService final : public ScreenedService<AgentService, v1::AgentService> {
  public:
-  explicit AgentService(const FrontDesk& desk) : desk_(desk), engine_(desk.engine()) {}
+  explicit AgentService(const FrontDesk& desk) : desk_(desk), engine_(desk.engine()) {
+    Route("Run", &AgentService::Run);
+    Route("StreamRun", &AgentService::StreamRun);
+    Route("Converse", &AgentService::Converse);
+    Route("RegisterAgent", &AgentService::RegisterAgent);
+    Route("GetAgent", &AgentService::GetAgent);
+    Route("ListAgents", &AgentService::ListAgents);
+    Route("DeleteAgent", &AgentService::DeleteAgent);
+    Route("GetRun", &AgentService::GetRun);
+    Route("WatchRun", &AgentService::WatchRun);
+    Route("CancelRun", &AgentService::CancelRun);
+    Route("ListRuns", &AgentService::ListRuns);
+    Route("ListInteractions", &AgentService::ListInteractions);
+  }
 
-  Unary* Run(Context* context, const v1::RunRequest* request, v1::RunResponse* response) override {
+  Unary* Run(Context* context, const v1::RunRequest* request, v1::RunResponse* response) {
     return UnaryRun(desk_.OptionsOf(*context), Starter(request), response);
   }
 
-  Events* StreamRun(Context* context, const v1::RunRequest* request) override {
+  Events* StreamRun(Context* context, const v1::RunRequest* request) {
     return StreamedRun(desk_.OptionsOf(*context), Starter(request));
   }
 
-  grpc::ServerBidiReactor<v1::ConverseRequest, v1::RunEvent>* Converse(Context* context) override {
+  grpc::ServerBidiReactor<v1::ConverseRequest, v1::RunEvent>* Converse(Context* context) {
     return ConversingRun(desk_.OptionsOf(*context), engine_);
   }
 
   Unary* RegisterAgent(Context* context, const v1::RegisterAgentRequest* request,
-                       v1::RegisterAgentResponse*) override {
+                       v1::RegisterAgentResponse*) {
     return desk_.Compute(context, [this, request](const Caller& caller) {
       TENON_RETURN_IF_ERROR(MayAdminister(caller));
       return engine_.RegisterAgent(request->agent());
@@ -50,7 +64,7 @@ class AgentService final : public v1::AgentService::CallbackService {
   }
 
   Unary* GetAgent(Context* context, const v1::GetAgentRequest* request,
-                  v1::GetAgentResponse* response) override {
+                  v1::GetAgentResponse* response) {
     return desk_.Now(context, [&](const Caller& caller) -> absl::Status {
       if (!caller.MayUse(request->id())) return absl::NotFoundError("no such agent");
       TENON_ASSIGN_OR_RETURN(const auto agent, engine_.catalog()->Find(request->id()));
@@ -60,7 +74,7 @@ class AgentService final : public v1::AgentService::CallbackService {
   }
 
   Unary* ListAgents(Context* context, const v1::ListAgentsRequest*,
-                    v1::ListAgentsResponse* response) override {
+                    v1::ListAgentsResponse* response) {
     return desk_.Now(context, [&](const Caller& caller) {
       for (const auto& agent : engine_.catalog()->List()) {
         if (!caller.MayUse(agent->definition.id())) continue;
@@ -74,15 +88,14 @@ class AgentService final : public v1::AgentService::CallbackService {
   }
 
   Unary* DeleteAgent(Context* context, const v1::DeleteAgentRequest* request,
-                     v1::DeleteAgentResponse*) override {
+                     v1::DeleteAgentResponse*) {
     return desk_.Compute(context, [this, request](const Caller& caller) {
       TENON_RETURN_IF_ERROR(MayAdminister(caller));
       return engine_.DeleteAgent(request->id());
     });
   }
 
-  Unary* GetRun(Context* context, const v1::GetRunRequest* request,
-                v1::GetRunResponse* response) override {
+  Unary* GetRun(Context* context, const v1::GetRunRequest* request, v1::GetRunResponse* response) {
     return desk_.Later(context, request->tenant(), [=, this](Errand errand) {
       return store().GetRun(errand.loop, {errand.tenant, request->run_id()},
                             errand.Reply<store::Run>([=, caller = errand.caller](store::Run& run) {
@@ -92,7 +105,7 @@ class AgentService final : public v1::AgentService::CallbackService {
     });
   }
 
-  Events* WatchRun(Context* context, const v1::WatchRunRequest* request) override {
+  Events* WatchRun(Context* context, const v1::WatchRunRequest* request) {
     absl::StatusOr<RunOptions> options = desk_.OptionsOf(*context);
     const auto tenant =
         options.ok() ? options->caller.TenantFor(request->tenant()) : options.status();
@@ -105,7 +118,7 @@ class AgentService final : public v1::AgentService::CallbackService {
   }
 
   Unary* CancelRun(Context* context, const v1::CancelRunRequest* request,
-                   v1::CancelRunResponse* response) override {
+                   v1::CancelRunResponse* response) {
     return desk_.Later(context, request->tenant(), [=, this](Errand errand) {
       return CancelStoredRun(
           errand.loop, engine_.keeper(), {errand.tenant, request->run_id()},
@@ -119,7 +132,7 @@ class AgentService final : public v1::AgentService::CallbackService {
   }
 
   Unary* ListRuns(Context* context, const v1::ListRunsRequest* request,
-                  v1::ListRunsResponse* response) override {
+                  v1::ListRunsResponse* response) {
     using Runs = store::Page<store::Run>;
     return desk_.Later(context, request->tenant(), [=, this](Errand errand) {
       return store().ListRuns(
@@ -136,7 +149,7 @@ class AgentService final : public v1::AgentService::CallbackService {
   }
 
   Unary* ListInteractions(Context* context, const v1::ListInteractionsRequest* request,
-                          v1::ListInteractionsResponse* response) override {
+                          v1::ListInteractionsResponse* response) {
     using Pauses = store::Page<store::Interaction>;
     return desk_.Later(context, request->tenant(), [=, this](Errand errand) {
       return store().ListInteractions(

@@ -4,6 +4,7 @@
 #include "daemon/catalog/catalog.h"
 #include "daemon/server/front_desk.h"
 #include "daemon/server/records.h"
+#include "daemon/server/screened_service.h"
 #include "daemon/server/services.h"
 #include "tenon/v1/collection_service.grpc.pb.h"
 
@@ -64,12 +65,17 @@ struct Using : Operation {
   Pending call;
 };
 
-class CollectionService final : public v1::CollectionService::CallbackService {
+class CollectionService final : public ScreenedService<CollectionService, v1::CollectionService> {
  public:
-  explicit CollectionService(const FrontDesk& desk) : desk_(desk) {}
+  explicit CollectionService(const FrontDesk& desk) : desk_(desk) {
+    Route("PutDocuments", &CollectionService::PutDocuments);
+    Route("DeleteDocuments", &CollectionService::DeleteDocuments);
+    Route("ListDocuments", &CollectionService::ListDocuments);
+    Route("Search", &CollectionService::Search);
+  }
 
   grpc::ServerWriteReactor<v1::PutDocumentsResponse>* PutDocuments(
-      Context* context, const v1::PutDocumentsRequest* request) override {
+      Context* context, const v1::PutDocumentsRequest* request) {
     auto* stream = new ProgressStream;
     const auto put = [=](Collections& collections, const CollectionScope& scope, Errand errand) {
       const auto report = [stream](const v1::IndexProgress& progress) {
@@ -87,7 +93,7 @@ class CollectionService final : public v1::CollectionService::CallbackService {
   }
 
   Unary* DeleteDocuments(Context* context, const v1::DeleteDocumentsRequest* request,
-                         v1::DeleteDocumentsResponse* response) override {
+                         v1::DeleteDocumentsResponse* response) {
     const auto remove = [=](Collections& collections, const CollectionScope& scope, Errand errand) {
       return collections.Delete(errand.loop, scope, {request->ids().begin(), request->ids().end()},
                                 errand.Reply<int64_t>([=](int64_t count) {
@@ -99,7 +105,7 @@ class CollectionService final : public v1::CollectionService::CallbackService {
   }
 
   Unary* ListDocuments(Context* context, const v1::ListDocumentsRequest* request,
-                       v1::ListDocumentsResponse* response) override {
+                       v1::ListDocumentsResponse* response) {
     const auto list = [=](Collections& collections, const CollectionScope& scope, Errand errand) {
       return collections.List(errand.loop, scope, FromProto(request->paging()),
                               errand.Reply<store::Page<v1::DocumentInfo>>([=](auto& page) {
@@ -112,8 +118,7 @@ class CollectionService final : public v1::CollectionService::CallbackService {
     return desk_.Later(context, request->tenant(), In(request->collection(), list));
   }
 
-  Unary* Search(Context* context, const v1::SearchRequest* request,
-                v1::SearchResponse* response) override {
+  Unary* Search(Context* context, const v1::SearchRequest* request, v1::SearchResponse* response) {
     const auto search = [=](Collections& collections, const CollectionScope& scope, Errand errand) {
       SearchQuery query{request->query(), request->top_k(),
                         MetadataFilter(request->where().begin(), request->where().end()),

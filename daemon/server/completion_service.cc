@@ -1,6 +1,7 @@
 #include "tenon/v1/completion_service.grpc.pb.h"
 
 #include "daemon/server/run_calls.h"
+#include "daemon/server/screened_service.h"
 #include "daemon/server/services.h"
 
 namespace tenon {
@@ -28,18 +29,21 @@ v1::RunRequest ToRun(const v1::CompletionRequest& request) {
   return run;
 }
 
-class CompletionService final : public v1::CompletionService::CallbackService {
+class CompletionService final : public ScreenedService<CompletionService, v1::CompletionService> {
  public:
-  explicit CompletionService(const FrontDesk& desk) : desk_(desk) {}
+  explicit CompletionService(const FrontDesk& desk) : desk_(desk) {
+    Route("Complete", &CompletionService::Complete);
+    Route("StreamCompletion", &CompletionService::StreamCompletion);
+  }
 
   grpc::ServerUnaryReactor* Complete(FrontDesk::Context* context,
                                      const v1::CompletionRequest* request,
-                                     v1::RunResponse* response) override {
+                                     v1::RunResponse* response) {
     return UnaryRun(desk_.OptionsOf(*context), Starter(request), response);
   }
 
-  grpc::ServerWriteReactor<v1::RunEvent>* StreamCompletion(
-      FrontDesk::Context* context, const v1::CompletionRequest* request) override {
+  grpc::ServerWriteReactor<v1::RunEvent>* StreamCompletion(FrontDesk::Context* context,
+                                                           const v1::CompletionRequest* request) {
     return StreamedRun(desk_.OptionsOf(*context), Starter(request));
   }
 

@@ -2,6 +2,7 @@
 
 #include "daemon/server/front_desk.h"
 #include "daemon/server/records.h"
+#include "daemon/server/screened_service.h"
 #include "daemon/server/services.h"
 #include "daemon/state/keeper.h"
 #include "tenon/v1/stored.pb.h"
@@ -34,13 +35,18 @@ absl::Status Fill(const store::Transcript& transcript, v1::GetConversationRespon
   return absl::OkStatus();
 }
 
-class ConversationService final : public v1::ConversationService::CallbackService {
+class ConversationService final
+    : public ScreenedService<ConversationService, v1::ConversationService> {
  public:
   explicit ConversationService(const FrontDesk& desk)
-      : desk_(desk), store_(desk.engine().keeper().store()) {}
+      : desk_(desk), store_(desk.engine().keeper().store()) {
+    Route("GetConversation", &ConversationService::GetConversation);
+    Route("ListConversations", &ConversationService::ListConversations);
+    Route("DeleteConversation", &ConversationService::DeleteConversation);
+  }
 
   Unary* GetConversation(Context* context, const v1::GetConversationRequest* request,
-                         v1::GetConversationResponse* response) override {
+                         v1::GetConversationResponse* response) {
     return desk_.Later(context, request->tenant(), [=, this](Errand errand) {
       return store_.GetConversation(
           errand.loop, {errand.tenant, request->session_id()}, FromProto(request->paging()),
@@ -49,7 +55,7 @@ class ConversationService final : public v1::ConversationService::CallbackServic
   }
 
   Unary* ListConversations(Context* context, const v1::ListConversationsRequest* request,
-                           v1::ListConversationsResponse* response) override {
+                           v1::ListConversationsResponse* response) {
     return desk_.Later(context, request->tenant(), [=, this](Errand errand) {
       return store_.ListConversations(
           errand.loop, errand.tenant, FromProto(request->paging()),
@@ -62,7 +68,7 @@ class ConversationService final : public v1::ConversationService::CallbackServic
   }
 
   Unary* DeleteConversation(Context* context, const v1::DeleteConversationRequest* request,
-                            v1::DeleteConversationResponse*) override {
+                            v1::DeleteConversationResponse*) {
     return desk_.Later(context, request->tenant(), [=, this](Errand errand) {
       return store_.DeleteConversation(
           errand.loop, {errand.tenant, request->session_id()}, errand.Reply<bool>([](bool existed) {

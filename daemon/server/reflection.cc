@@ -7,6 +7,7 @@
 #include <set>
 
 #include "daemon/server/front_desk.h"
+#include "daemon/server/parse_request.h"
 #include "daemon/server/service_list.h"
 #include "grpc/health/v1/health.pb.h"
 #include "grpc/reflection/v1/reflection.pb.h"
@@ -75,7 +76,7 @@ class Inquiry : public grpc::ServerGenericBidiReactor {
   void OnReadDone(bool ok) override {
     if (!ok) return Finish(grpc::Status::OK);
     Request request;
-    grpc::Status status = grpc::SerializationTraits<Request>::Deserialize(&buffer_, &request);
+    grpc::Status status = ParseRequest(buffer_, request);
     bool owned = false;
     if (status.ok()) {
       status = grpc::SerializationTraits<Response>::Serialize(Answer(request), &buffer_, &owned);

@@ -1,6 +1,7 @@
 #include "tenon/v1/schema_service.grpc.pb.h"
 
 #include "daemon/server/front_desk.h"
+#include "daemon/server/screened_service.h"
 #include "daemon/server/services.h"
 #include "providers/registry/registry.h"
 #include "runtime/base/status.h"
@@ -60,20 +61,22 @@ absl::Status Handle(const v1::ValidateRequest& request, v1::ValidateResponse& re
   return absl::OkStatus();
 }
 
-class SchemaService final : public v1::SchemaService::CallbackService {
+class SchemaService final : public ScreenedService<SchemaService, v1::SchemaService> {
  public:
-  explicit SchemaService(const FrontDesk& desk) : desk_(desk) {}
+  explicit SchemaService(const FrontDesk& desk) : desk_(desk) {
+    Route("Check", &SchemaService::Check);
+    Route("Adapt", &SchemaService::Adapt);
+    Route("Validate", &SchemaService::Validate);
+  }
 
-  Unary* Check(Context* context, const v1::CheckRequest* request,
-               v1::CheckResponse* response) override {
+  Unary* Check(Context* context, const v1::CheckRequest* request, v1::CheckResponse* response) {
     return Serve(context, request, response);
   }
-  Unary* Adapt(Context* context, const v1::AdaptRequest* request,
-               v1::AdaptResponse* response) override {
+  Unary* Adapt(Context* context, const v1::AdaptRequest* request, v1::AdaptResponse* response) {
     return Serve(context, request, response);
   }
   Unary* Validate(Context* context, const v1::ValidateRequest* request,
-                  v1::ValidateResponse* response) override {
+                  v1::ValidateResponse* response) {
     return Serve(context, request, response);
   }
 

@@ -2,9 +2,12 @@
 
 #include <utility>
 
+#include "google/protobuf/descriptor.pb.h"
+#include "google/protobuf/io/zero_copy_stream_impl_lite.h"
 #include "google/protobuf/util/json_util.h"
 #include "runtime/base/status.h"
 #include "runtime/base/text.h"
+#include "runtime/protobuf/footprint.h"
 #include "runtime/protobuf/type_pool.h"
 
 namespace tenon {
@@ -24,6 +27,11 @@ absl::StatusOr<MessageType> MessageType::Find(std::shared_ptr<const TypePool> po
 
 absl::StatusOr<MessageType> MessageType::Load(std::string_view descriptor_set,
                                               std::string_view name) {
+  // The set may have come in a request, as bytes that nothing has looked into.
+  pb::io::ArrayInputStream bytes(descriptor_set.data(), static_cast<int>(descriptor_set.size()));
+  const absl::Status fits = CheckFootprint(bytes, *pb::FileDescriptorSet::descriptor());
+  if (absl::IsResourceExhausted(fits))
+    return InvalidArgument("the descriptor set: ", fits.message());
   TENON_ASSIGN_OR_RETURN(auto pool, TypePool::From(descriptor_set));
   return Find(std::move(pool), name);
 }
