@@ -5,11 +5,11 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <cstdlib>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "daemon/cli/console.h"
+#include "providers/env/variable.h"
 #include "runtime/base/text.h"
 
 namespace tenon::cli {
@@ -19,11 +19,6 @@ constexpr const char* kEraseLine = "\r\x1B[K";
 constexpr const char* kDim = "\x1B[2m";
 constexpr const char* kYellow = "\x1B[33m";
 constexpr const char* kPlain = "\x1B[0m";
-
-std::string_view Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
 
 // The bytes that surely fit on a line: no character is wider than its UTF-8 is long.
 size_t Width() {

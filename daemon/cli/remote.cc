@@ -5,6 +5,7 @@
 
 #include "daemon/server/address.h"
 #include "daemon/server/tokens.h"
+#include "providers/env/plain_text.h"
 #include "providers/yaml/file.h"
 #include "runtime/base/status.h"
 #include "runtime/base/text.h"
@@ -39,8 +40,8 @@ absl::StatusOr<Remote> Remote::Open(const ConnectArguments& arguments) {
                    !arguments.server_name.empty();
   if (!arguments.token_file.empty()) {
     const absl::StatusOr<ListenAddress> address = ListenAddress::Parse(remote.address_);
-    if (!tls && !(address.ok() && address->is_local())) {
-      return InvalidArgument("refusing to send a token to ", remote.address_, " without --tls");
+    if (!tls && !(address.ok() && address->is_socket())) {
+      TENON_RETURN_IF_ERROR(CheckPlainText(remote.address_, "a token", "add --tls"));
     }
     TENON_ASSIGN_OR_RETURN(const auto tokens, ReadTokenFile(arguments.token_file));
     remote.token_ = tokens.front();

@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <cstdlib>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
+#include "providers/env/variable.h"
 #include "providers/http/fetch.h"
 #include "providers/http/url.h"
 #include "providers/io/loop.h"
@@ -25,11 +24,6 @@ using Vectors = std::vector<Vector>;
 constexpr int kAttempts = 3;
 // The most that pgvector stores.
 constexpr size_t kMaxDimensions = 16000;
-
-std::string Variable(const std::string& name) {
-  const char* value = std::getenv(name.c_str());
-  return std::string(absl::StripAsciiWhitespace(value == nullptr ? "" : value));
-}
 
 // Empty unless it is a list of numbers that has a direction.
 Vector ReadVector(json::Value numbers) {

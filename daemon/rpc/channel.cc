@@ -10,8 +10,10 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "daemon/rpc/heartbeat.h"
+#include "providers/env/plain_text.h"
 #include "providers/io/loop.h"
 #include "providers/yaml/file.h"
 #include "runtime/base/status.h"
@@ -44,18 +46,22 @@ absl::StatusOr<std::string> Target(const ChannelOptions& options) {
   return "unix:" + absl::StrReplaceAll(whole, {{"%", "%25"}, {"?", "%3F"}, {"#", "%23"}});
 }
 
-bool IsLocal(absl::string_view target) {
-  for (const char* scheme : {"dns:///", "dns:", "ipv4:", "ipv6:"}) {
-    absl::ConsumePrefix(&target, scheme);
-  }
-  return std::ranges::any_of(
-      std::array{"unix:", "unix-abstract:", "localhost:", "127.", "[::1]", "0.0.0.0:"},
-      [&](const char* prefix) { return absl::StartsWithIgnoreCase(target, prefix); });
+// Each HOST:PORT that a target names. A Unix socket has none.
+std::vector<std::string> Addresses(absl::string_view target) {
+  if (absl::StartsWith(target, "unix:") || absl::StartsWith(target, "unix-abstract:")) return {};
+  for (const char* scheme : {"dns:", "ipv4:", "ipv6:"}) absl::ConsumePrefix(&target, scheme);
+  return absl::StrSplit(target.substr(target.rfind('/') + 1), ',');
 }
 
 absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> Credentials(
     const ChannelOptions& options) {
-  if (options.tls == nullptr) return grpc::InsecureChannelCredentials();
+  if (options.tls == nullptr) {
+    // Even without a token, calls carry the run's context and what the user said.
+    for (const std::string& address : Addresses(options.address)) {
+      TENON_RETURN_IF_ERROR(CheckPlainText(address, "gRPC calls", "add `tls: {}`"));
+    }
+    return grpc::InsecureChannelCredentials();
+  }
   const v1::ClientTls& tls = *options.tls;
   if (tls.cert_file().empty() != tls.key_file().empty()) {
     return InvalidArgument("tls: `cert_file` and `key_file` go together");
@@ -83,7 +89,8 @@ grpc::ChannelArguments Arguments(const ChannelOptions& options, const std::strin
   // A retry policy published in DNS could repeat a call that is not idempotent.
   arguments.SetInt(GRPC_ARG_SERVICE_CONFIG_DISABLE_RESOLUTION, 1);
   arguments.SetInt(GRPC_ARG_ENABLE_CHANNELZ, 0);
-  if (IsLocal(target)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  if (std::ranges::all_of(Addresses(target), IsThisMachine))
+    arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   if (options.tls != nullptr && !options.tls->server_name().empty()) {
     arguments.SetSslTargetNameOverride(options.tls->server_name());
   } else if (absl::StartsWith(target, "unix")) {

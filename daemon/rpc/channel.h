@@ -39,7 +39,7 @@ struct ChannelOptions {
   std::string address;
   // Where a relative socket or certificate path starts.
   std::filesystem::path base;
-  // Null for plain text. Not used after Make returns.
+  // Null for plain text, which CheckPlainText must allow. Not used after Make returns.
   const v1::ClientTls* tls = nullptr;
   // How long a call waits for a server that is not up.
   Duration connect_timeout = std::chrono::seconds(5);

@@ -1,6 +1,5 @@
 #include "daemon/server/address.h"
 
-#include <arpa/inet.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -12,6 +11,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
+#include "providers/env/plain_text.h"
 #include "runtime/base/status.h"
 
 namespace tenon {
@@ -55,11 +55,7 @@ absl::StatusOr<ListenAddress> ListenAddress::Parse(const std::string& text) {
   return address;
 }
 
-bool ListenAddress::is_local() const {
-  in_addr ipv4{};
-  if (inet_pton(AF_INET, host.c_str(), &ipv4) == 1) return ntohl(ipv4.s_addr) >> 24 == 127;
-  return is_socket() || host == "localhost" || host == "[::1]";
-}
+bool ListenAddress::is_local() const { return is_socket() || IsLoopback(ToString()); }
 
 std::string ListenAddress::ToString() const {
   return is_socket() ? absl::StrCat("unix:", path) : absl::StrCat(host, ":", port);

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstdlib>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -13,15 +12,12 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "daemon/telemetry/log.h"
+#include "providers/env/variable.h"
 #include "providers/http/url.h"
 #include "runtime/base/text.h"
 
 namespace tenon::telemetry {
 namespace {
-
-std::string Variable(const std::string& name) {
-  return std::string(absl::StripAsciiWhitespace(absl::NullSafeStringView(getenv(name.c_str()))));
-}
 
 // The exporter's variable for traces if it is set, else that for all signals.
 std::string ExporterVariable(const char* suffix) {
@@ -102,8 +98,15 @@ std::string ReadUrl() {
   if (!absl::StrContains(name, "TRACES")) {
     url = absl::StrCat(absl::StripSuffix(url, "/"), "/v1/traces");
   }
-  if (!(url.starts_with("http://") || url.starts_with("https://")) || !http::ParseUrl(url).ok()) {
+  const absl::StatusOr<http::Url> parts = http::ParseUrl(url);
+  if (!parts.ok()) {
     Complain(name, "expected an http:// or https:// URL; tracing is off");
+    return "";
+  }
+  const bool has_secret =
+      parts->may_hold_secret() || !Variable(ExporterVariable("HEADERS")).empty();
+  if (const absl::Status fit = http::CheckFitForSecrets(*parts); has_secret && !fit.ok()) {
+    Complain(name, absl::StrCat(fit.message(), "; tracing is off"));
     return "";
   }
   // Whoever takes http/json takes http/protobuf at the same address.

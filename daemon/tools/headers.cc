@@ -5,6 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "daemon/tools/definition.h"
+#include "providers/env/variable.h"
 #include "runtime/base/status.h"
 
 namespace tenon::tools {
@@ -28,8 +29,7 @@ absl::StatusOr<HeaderPolicy> HeaderPolicy::From(const v1::ToolSource& config) {
     policy.fixed_.emplace_back(absl::AsciiStrToLower(key), value);
   }
   if (!config.token_env().empty()) {
-    const absl::string_view token =
-        absl::StripAsciiWhitespace(absl::NullSafeStringView(getenv(config.token_env().c_str())));
+    const std::string token = Variable(config.token_env());
     if (token.empty()) return InvalidArgument("token_env: ", config.token_env(), " is not set");
     policy.fixed_.emplace_back("authorization", absl::StrCat("Bearer ", token));
   }

@@ -1,15 +1,14 @@
 #include "providers/aws/credentials.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <mutex>
 #include <utility>
 #include <vector>
 
-#include "absl/strings/ascii.h"
 #include "absl/time/clock.h"
 #include "providers/aws/profile.h"
 #include "providers/aws/sources.h"
+#include "providers/env/variable.h"
 #include "providers/io/loop.h"
 
 namespace tenon::aws {
@@ -24,15 +23,7 @@ constexpr absl::Duration kPauseAfterFailure = absl::Seconds(10);
 
 }  // namespace
 
-Environment Environment::OfProcess() {
-  return {.variable =
-              [](const char* name) {
-                // A value that came from a file often ends in a line break.
-                return std::string(
-                    absl::StripAsciiWhitespace(absl::NullSafeStringView(std::getenv(name))));
-              },
-          .now = absl::Now};
-}
+Environment Environment::OfProcess() { return {.variable = Variable, .now = absl::Now}; }
 
 std::string FindRegion(const Environment& environment) {
   for (const char* name : {"AWS_REGION", "AWS_DEFAULT_REGION"}) {

@@ -96,7 +96,7 @@ absl::Status Sign(http::Request& request, const Credentials& credentials, Scope 
   const std::string time = absl::FormatTime("%Y%m%dT%H%M%SZ", now, absl::UTCTimeZone());
   const std::string date = time.substr(0, time.find('T'));
   if (http::Find(request.headers, "host").empty()) {
-    request.headers.emplace_back("host", url.port.empty() ? url.host : url.host + ":" + url.port);
+    request.headers.emplace_back("host", url.address());
   }
   request.headers.emplace_back("x-amz-date", time);
   if (!credentials.session_token.empty()) {

@@ -1,7 +1,5 @@
 #include "providers/aws/sources.h"
 
-#include <arpa/inet.h>
-
 #include <initializer_list>
 #include <optional>
 #include <utility>
@@ -9,6 +7,7 @@
 #include "absl/strings/ascii.h"
 #include "providers/aws/profile.h"
 #include "providers/aws/sigv4.h"
+#include "providers/env/plain_text.h"
 #include "providers/http/fetch.h"
 #include "providers/http/url.h"
 #include "providers/io/loop.h"
@@ -94,6 +93,8 @@ absl::StatusOr<Credentials> FromWebIdentity(const Environment& environment, cons
   if (role.empty()) return Unauthenticated("AWS_ROLE_ARN is not set");
   const std::string session = FirstSet(
       {environment.variable("AWS_ROLE_SESSION_NAME"), profile["role_session_name"], "tenon"});
+  TENON_ASSIGN_OR_RETURN(const http::Url sts, http::ParseUrl(url, "the STS endpoint"));
+  TENON_RETURN_IF_ERROR(http::CheckFitForSecrets(sts));
   TENON_ASSIGN_OR_RETURN(const std::string token, ReadToken(token_file));
   http::Request request{
       .url = std::move(url),
@@ -108,12 +109,8 @@ absl::StatusOr<Credentials> FromWebIdentity(const Environment& environment, cons
 
 // Loopback, or the ECS or EKS agent.
 bool IsLocalAgent(const std::string& host) {
-  in_addr address{};
-  if (inet_pton(AF_INET, host.c_str(), &address) == 1 && ntohl(address.s_addr) >> 24 == 127) {
-    return true;
-  }
-  return host == "localhost" || host == "[::1]" || host == "169.254.170.2" ||
-         host == "169.254.170.23" || host == "[fd00:ec2::23]";
+  return IsLoopback(host) || host == "169.254.170.2" || host == "169.254.170.23" ||
+         host == "[fd00:ec2::23]";
 }
 
 std::string ContainerUrl(const Environment& environment) {

@@ -1,3 +1,3 @@
 tenon_library(providers_http
   SOURCES client.cc easy.cc fetch.cc lanes.cc poller.cc pool.cc url.cc
-  DEPS providers_io CURL::libcurl)
+  DEPS providers_env providers_io CURL::libcurl)

@@ -3,13 +3,15 @@
 #include <sys/socket.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <string_view>
 #include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
+#include "providers/env/plain_text.h"
+#include "providers/env/variable.h"
+#include "providers/http/url.h"
 #include "runtime/base/status.h"
 #include "runtime/base/text.h"
 
@@ -30,29 +32,33 @@ bool HasControlCharacter(std::string_view text) {
   return std::ranges::any_of(text, [](char c) { return c != '\t' && absl::ascii_iscntrl(c); });
 }
 
-const char* Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr && *value != '\0' ? value : nullptr;
-}
-
 // libcurl's own sockets would be inherited by the programs that tools start.
 curl_socket_t OpenSocket(void* /*unused*/, curlsocktype /*purpose*/, curl_sockaddr* address) {
   return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
 }
 
 void SetTrust(CURL* handle, const std::string& ca_file) {
-  const char* file = Variable("SSL_CERT_FILE");
+  const std::string usual_file = Variable("SSL_CERT_FILE");
   // Debian's default directory repeats its default file, and any directory stops libcurl from
   // sharing the parsed certificates between connections: 25 ms and 900 KB for each.
-  const char* directory = Variable("SSL_CERT_DIR");
+  const std::string usual_directory = Variable("SSL_CERT_DIR");
+  const char* directory = usual_directory.empty() ? nullptr : usual_directory.c_str();
   curl_easy_setopt(handle, CURLOPT_PROXY_CAPATH, directory);
-  if (file != nullptr) curl_easy_setopt(handle, CURLOPT_PROXY_CAINFO, file);
-  if (!ca_file.empty()) {
-    file = ca_file.c_str();
-    directory = nullptr;
+  if (!usual_file.empty()) curl_easy_setopt(handle, CURLOPT_PROXY_CAINFO, usual_file.c_str());
+  curl_easy_setopt(handle, CURLOPT_CAPATH, ca_file.empty() ? directory : nullptr);
+  const std::string& file = ca_file.empty() ? usual_file : ca_file;
+  if (!file.empty()) curl_easy_setopt(handle, CURLOPT_CAINFO, file.c_str());
+}
+
+// Keeps the credentials of an http:// request off the network, whoever made it.
+absl::Status ProtectPlainText(Request& request) {
+  TENON_ASSIGN_OR_RETURN(const Url url, ParseUrl(request.url));
+  // A proxy would read what was never meant to leave this machine.
+  request.direct |= IsThisMachine(url.host);
+  if (request.direct || (url.secret.empty() && Find(request.headers, "authorization").empty())) {
+    return absl::OkStatus();
   }
-  curl_easy_setopt(handle, CURLOPT_CAPATH, directory);
-  if (file != nullptr) curl_easy_setopt(handle, CURLOPT_CAINFO, file);
+  return CheckFitForSecrets(url);
 }
 
 void SetConnection(CURL* handle, const Request& request, bool tls) {
@@ -94,6 +100,7 @@ absl::Status Easy::Prepare(Request request) {
   }
   if (HasControlCharacter(request.url)) return InvalidArgument("the URL has a control character");
   if (!IsToken(request.method)) return InvalidArgument("the HTTP method is not valid");
+  if (!tls) TENON_RETURN_IF_ERROR(ProtectPlainText(request));
   handle_.reset(curl_easy_init());
   if (!handle_) return absl::ResourceExhaustedError("out of memory");
   TENON_RETURN_IF_ERROR(SetHeaders(request.headers));

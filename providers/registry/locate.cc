@@ -1,11 +1,8 @@
 #include "providers/registry/locate.h"
 
-#include <curl/curl.h>
 #include <fnmatch.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
 #include <span>
 #include <string>
 #include <utility>
@@ -14,6 +11,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "providers/env/variable.h"
+#include "providers/http/url.h"
 #include "providers/yaml/file.h"
 #include "runtime/base/status.h"
 #include "runtime/base/text.h"
@@ -21,69 +20,31 @@
 namespace tenon {
 namespace {
 
-struct Variable {
+using http::ParseUrl;
+using http::Url;
+
+struct Setting {
   std::string name;
   std::string value;
 };
 
-// The first that is set, or else the first's name alone. A key read from a file often ends in a
-// newline, which is no part of it.
-Variable ReadVariable(std::span<const char* const> names) {
+// The first that is set, or else the first's name alone.
+Setting FirstVariable(std::span<const char* const> names) {
   for (const char* name : names) {
-    const char* text = name == nullptr ? nullptr : std::getenv(name);
-    const absl::string_view value = absl::StripAsciiWhitespace(absl::NullSafeStringView(text));
-    if (!value.empty()) return {name, std::string(value)};
+    if (name != nullptr && !Variable(name).empty()) return {name, Variable(name)};
   }
   return {std::string(absl::NullSafeStringView(names.front())), ""};
-}
-
-struct Url {
-  std::string scheme;
-  // The password, or a user's name that has none and so is a token.
-  std::string secret;
-  std::string host;
-  // Everything before the path.
-  std::string origin;
-  std::string path;
-  std::string query;
-};
-
-// The error does not quote the text, which may hold a secret.
-absl::StatusOr<Url> ParseUrl(const std::string& text, absl::string_view source) {
-  const std::unique_ptr<CURLU, void (*)(CURLU*)> handle(curl_url(), curl_url_cleanup);
-  const auto get = [&](CURLUPart part) {
-    char* value = nullptr;
-    curl_url_get(handle.get(), part, &value, 0);
-    const std::unique_ptr<char, void (*)(void*)> owner(value, curl_free);
-    return std::string(absl::NullSafeStringView(value));
-  };
-  const bool parsed = curl_url_set(handle.get(), CURLUPART_URL, text.c_str(), 0) == CURLUE_OK;
-  Url url{.scheme = get(CURLUPART_SCHEME),
-          .secret = get(get(CURLUPART_PASSWORD).empty() ? CURLUPART_USER : CURLUPART_PASSWORD),
-          .host = get(CURLUPART_HOST),
-          .path = get(CURLUPART_PATH),
-          .query = get(CURLUPART_QUERY)};
-  if (!parsed || (url.scheme != "http" && url.scheme != "https")) {
-    return InvalidArgument(source, " must be a URL that starts with http:// or https://");
-  }
-  for (const CURLUPart part : {CURLUPART_PATH, CURLUPART_QUERY, CURLUPART_FRAGMENT}) {
-    curl_url_set(handle.get(), part, nullptr, 0);
-  }
-  url.origin = get(CURLUPART_URL);
-  for (std::string* piece : {&url.origin, &url.path})
-    piece->erase(piece->find_last_not_of('/') + 1);
-  return url;
 }
 
 absl::StatusOr<Url> FindUrl(const ProviderKind& kind, const v1::Provider& config,
                             const std::string& region) {
   if (!config.base_url().empty()) return ParseUrl(config.base_url(), "base_url");
-  Variable variable = ReadVariable(kind.url_variables);
+  Setting variable = FirstVariable(kind.url_variables);
   if (variable.value.empty()) {
     if (kind.default_url.empty()) {
       return InvalidArgument("set ", variable.name, " or the provider's base_url");
     }
-    return ParseUrl(absl::StrReplaceAll(Absl(kind.default_url), {{"{region}", region}}), "the URL");
+    return ParseUrl(absl::StrReplaceAll(Absl(kind.default_url), {{"{region}", region}}));
   }
   // Ollama's own variable is a host, with or without a port.
   if (variable.name == "OLLAMA_HOST" && !absl::StrContains(variable.value, "://")) {
@@ -100,12 +61,14 @@ bool EndsInVersion(std::string_view path) {
 
 void SetUrl(const ProviderKind& kind, const Url& url, Located& located) {
   remote::Endpoint& endpoint = located.endpoint;
-  endpoint.base_url = url.origin + url.path;
-  if (url.path.empty() || (kind.path_is_prefix && !EndsInVersion(url.path))) {
+  const std::string path = url.path.substr(0, url.path.find_last_not_of('/') + 1);
+  endpoint.base_url = url.origin + path;
+  if (path.empty() || (kind.path_is_prefix && !EndsInVersion(path))) {
     endpoint.base_url += kind.api_path;
   }
   endpoint.query = url.query;
-  endpoint.secrets.push_back(url.secret);
+  endpoint.fit_for_secrets = http::CheckFitForSecrets(url);
+  if (!url.secret.empty()) endpoint.secrets.push_back(url.secret);
   for (const absl::string_view parameter : absl::StrSplit(url.query, '&')) {
     const std::pair<std::string, std::string> sides =
         absl::StrSplit(parameter, absl::MaxSplits('=', 1));
@@ -130,7 +93,7 @@ absl::Status SetKey(const ProviderKind& kind, const v1::Provider& config, const 
   remote::Endpoint& endpoint = located.endpoint;
   const char* const named[] = {config.api_key_env().c_str()};
   const bool is_named = !config.api_key_env().empty();
-  Variable key = is_named ? ReadVariable(named) : ReadVariable(kind.key_variables);
+  Setting key = is_named ? FirstVariable(named) : FirstVariable(kind.key_variables);
   // The vendor's key is not for a host that the config chose.
   if (!is_named && !config.base_url().empty() && !located.at_own_host) key.value.clear();
 
@@ -146,7 +109,7 @@ absl::Status SetKey(const ProviderKind& kind, const v1::Provider& config, const 
                       endpoint.headers);
     endpoint.secrets.push_back(key.value);
   } else if (kind.aws && !is_named) {
-    // A signature gives no secret away, so a proxy may have it too.
+    // A signature does not give the secret key away, so a proxy may have it too.
     if (region.empty() && !located.at_own_host) return absl::OkStatus();
     TENON_RETURN_IF_ERROR(CheckRegion(region));
     endpoint.signing = {aws::CredentialCache(region), region, !located.at_own_host};
@@ -159,7 +122,7 @@ absl::Status SetKey(const ProviderKind& kind, const v1::Provider& config, const 
 absl::Status Connect(const ProviderKind& kind, const v1::Provider& config, Located& located) {
   const std::string region =
       kind.aws && config.region().empty() ? aws::FindRegion() : config.region();
-  if (kind.aws && config.base_url().empty() && ReadVariable(kind.url_variables).value.empty()) {
+  if (kind.aws && config.base_url().empty() && FirstVariable(kind.url_variables).value.empty()) {
     TENON_RETURN_IF_ERROR(CheckRegion(region));
   }
   TENON_ASSIGN_OR_RETURN(const Url url, FindUrl(kind, config, region));
@@ -204,6 +167,10 @@ absl::StatusOr<Located> Locate(const ProviderKind& kind, const v1::Provider& con
     remote::NoteSecret(name, value, endpoint.secrets);
   }
   endpoint.unusable = std::string(Connect(kind, config, located).message());
+  // A signature can be replayed, and a session's token goes with it.
+  if (!endpoint.secrets.empty() || endpoint.signing || !config.api_key_env().empty()) {
+    TENON_RETURN_IF_ERROR(endpoint.fit_for_secrets);
+  }
   return located;
 }
 

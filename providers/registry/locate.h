@@ -16,8 +16,8 @@ struct Located {
 };
 
 // Works out a provider's URL and key from its config, the environment and its kind. A fault in the
-// config is an error. A fault in the environment makes the endpoint unusable instead, because the
-// provider may never be called.
+// config is an error, as are credentials for a plain-text URL. Any other fault in the environment
+// makes the endpoint unusable instead, because the provider may never be called.
 absl::StatusOr<Located> Locate(const ProviderKind& kind, const v1::Provider& config,
                                const std::filesystem::path& base);
 

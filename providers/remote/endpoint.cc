@@ -26,6 +26,11 @@ bool IsPublicHeader(std::string_view name) {
 absl::StatusOr<http::Request> MakeRequest(const Endpoint& endpoint, const wire::Target& target,
                                           const ModelRequest& request) {
   if (!endpoint.unusable.empty()) return absl::FailedPreconditionError(endpoint.unusable);
+  if (!endpoint.fit_for_secrets.ok()) {
+    std::vector<std::string> secrets;
+    for (const auto& [name, value] : request.settings->headers()) NoteSecret(name, value, secrets);
+    if (!secrets.empty()) return endpoint.fit_for_secrets;
+  }
   wire::Encoded encoded = endpoint.protocol->encode(target, request);
   TENON_RETURN_IF_ERROR(wire::MergeOptions(request.settings->options_json(), encoded.body));
 

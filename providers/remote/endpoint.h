@@ -24,6 +24,8 @@ struct Endpoint {
   std::string ca_file;
   // What no message or log may show.
   std::vector<std::string> secrets;
+  // An error if the way there is in plain text.
+  absl::Status fit_for_secrets;
   bool log_requests = false;
   // Why no request can be made, such as a missing key; empty if one can.
   std::string unusable;

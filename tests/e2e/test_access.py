@@ -278,7 +278,7 @@ def test_a_command_sends_no_token_in_the_clear_beyond_loopback(cli, put):
     # Only the spellings of loopback that `listen` knows count as local.
     done = cli("health", "--connect", "ipv4:127.0.0.1:0", "--token-file", "token")
 
-    assert (done.returncode, "without --tls" in done.stderr) == (2, True)
+    assert (done.returncode, "add --tls" in done.stderr) == (2, True)
 
 
 @pytest.mark.parametrize(

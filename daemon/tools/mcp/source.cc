@@ -7,6 +7,7 @@
 #include "daemon/tools/mcp/messages.h"
 #include "daemon/tools/mcp/tenants.h"
 #include "daemon/tools/transports.h"
+#include "providers/http/url.h"
 #include "providers/yaml/file.h"
 #include "runtime/base/status.h"
 #include "runtime/json/writer.h"
@@ -162,11 +163,13 @@ class McpSource : public ToolSource, Catalog::Server {
 absl::StatusOr<http::Request> Endpoint(const v1::ToolSource& config,
                                        const std::filesystem::path& base) {
   http::Request endpoint{.url = config.mcp().url()};
-  if (!endpoint.url.starts_with("http://") && !endpoint.url.starts_with("https://")) {
-    return InvalidArgument("an MCP `url` starts with http:// or https://");
+  TENON_ASSIGN_OR_RETURN(const http::Url url, http::ParseUrl(endpoint.url, "an MCP `url`"));
+  if (url.may_hold_secret() || !config.token_env().empty() || !config.headers().empty() ||
+      !config.forward_metadata().empty()) {
+    TENON_RETURN_IF_ERROR(http::CheckFitForSecrets(url));
   }
   const v1::ClientTls& tls = config.tls();
-  if (config.has_tls() && !endpoint.url.starts_with("https://")) {
+  if (config.has_tls() && url.scheme != "https") {
     return InvalidArgument("`tls` needs an https:// `url`");
   }
   if (!(tls.cert_file().empty() && tls.key_file().empty() && tls.server_name().empty())) {

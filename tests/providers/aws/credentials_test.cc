@@ -148,6 +148,14 @@ TEST_F(CredentialsTest, ExchangesAWebIdentityTokenWithSts) {
   EXPECT_EQ(Get(CredentialCache("", environment()))->expiry, absl::FromUnixSeconds(3600));
 }
 
+// The token's file is missing, so nothing could be sent.
+TEST_F(CredentialsTest, AWebIdentityTokenIsNotForPlainTextToAnotherMachine) {
+  variables_["AWS_ENDPOINT_URL_STS"] = "http://far.invalid";
+  variables_["AWS_ROLE_ARN"] = "arn:role/app";
+  variables_["AWS_WEB_IDENTITY_TOKEN_FILE"] = home_ + "/absent";
+  EXPECT_THAT(Summary(), HasSubstr("far.invalid in plain text"));
+}
+
 TEST_F(CredentialsTest, ManyLoopsShareOneRequestToTheContainerEndpoint) {
   const RawServer endpoint([&](const std::string& request, const RawServer::Connection& c) {
     EXPECT_TRUE(request.starts_with("GET /creds "));

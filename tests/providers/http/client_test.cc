@@ -11,6 +11,7 @@
 #include <random>
 #include <semaphore>
 
+#include "providers/http/easy.h"
 #include "providers/http/fetch.h"
 #include "providers/io/loop.h"
 #include "tests/providers/http/raw_server.h"
@@ -263,6 +264,18 @@ TEST_P(ClientTest, AnExchangeMayOutliveItsLoop) {
   loop->Run();
   loop.reset();
   EXPECT_EQ(server.requests(), 1);
+}
+
+// Preparing a request sends nothing.
+TEST(EasyTest, RefusesCredentialsInPlainTextToAnotherMachine) {
+  const Headers key = {{"Authorization", "Bearer k"}};
+  for (const Request& request : {Request{.url = "http://far.invalid/v1/embeddings", .headers = key},
+                                 Request{.url = "http://me:word@far.invalid"}}) {
+    EXPECT_THAT(std::string(Easy().Prepare(request).message()), HasSubstr("in plain text"));
+  }
+  EXPECT_TRUE(Easy().Prepare({.url = "https://far.invalid", .headers = key}).ok());
+  EXPECT_TRUE(Easy().Prepare({.url = "http://localhost", .headers = key}).ok());
+  EXPECT_TRUE(Easy().Prepare({.url = "http://far.invalid"}).ok());
 }
 
 }  // namespace

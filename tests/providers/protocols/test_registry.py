@@ -32,7 +32,7 @@ def has_key(request):
 @pytest.mark.parametrize("kind", VENDORS)
 def test_the_vendors_key_goes_to_the_vendor_and_not_to_a_configured_host(kind):
     variable, url = VENDORS[kind]
-    env = {variable: KEY + "\n", "AWS_REGION": "eu-west-1"}
+    env = {variable: KEY + "\n", "AWS_REGION": "eu-west-1", "TENON_PLAINTEXT_HOSTS": "*"}
     own = encode(kind, config={}, env=env)
     assert own["url"] == f"https://{url}" and has_key(own)
     host = url.split("/")[0]
@@ -84,6 +84,13 @@ def test_a_base_url_works_as_people_write_it(kind, config, env, url):
 def test_a_fault_is_named_and_no_key_is_quoted(kind, config, env, words):
     error = encode(kind, config=config, env=env)["error"]
     assert words in error and KEY not in error
+
+
+def test_an_agents_secret_header_is_not_for_plain_text_to_another_machine():
+    config = {"base_url": "http://box.test"}
+    refused = encode("ollama", config=config, settings={"headers": {"x-token": KEY}})
+    assert "in plain text" in refused["error"]
+    assert "url" in encode("ollama", config=config, settings={"headers": {"x-team": "ops"}})
 
 
 def test_a_models_name_cannot_change_the_path():
