@@ -108,7 +108,7 @@ def test_after_a_resume_tools_see_the_context_that_the_run_began_with(client, mo
 
     client.run(daemon, tools=True, resume=pause["id"], context={"tenant": "acme", "user": "eve"})
 
-    assert json.loads(model.requests[2].results[0].text)["user"] == "ada"
+    assert json.loads(model.requests[2].results[-1].text)["user"] == "ada"
 
 
 def test_a_denial_and_an_answer_reach_the_model(client, model, agent):
