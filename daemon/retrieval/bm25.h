@@ -38,6 +38,7 @@ class Postings {
     shortest_chunk_ = std::min(shortest_chunk_, occurrence.chunk_length());
   }
   void Reserve(size_t size) { all_.reserve(size); }
+  void Shrink() { all_.shrink_to_fit(); }
 
   std::span<const Occurrence> all() const { return all_; }
   // None of them scores higher than this would.

@@ -2,6 +2,7 @@
 
 #include "daemon/retrieval/changes.h"
 #include "daemon/retrieval/word_table.h"
+#include "daemon/store/database.h"
 #include "daemon/store/rows.h"
 
 namespace tenon::retrieval {
@@ -96,8 +97,10 @@ Passages ReadPassages(sql::Connection& db, const Shelf& shelf, const Hits& hits)
 
 }  // namespace
 
-Catalog::Catalog(sql::Dialect dialect)
-    : vectors_(dialect == sql::Dialect::kSqlite ? MakeSqliteVectors() : MakePgvector()) {}
+Catalog::Catalog(sql::Database& database)
+    : database_(database),
+      vectors_(database.backend().dialect() == sql::Dialect::kSqlite ? MakeSqliteVectors()
+                                                                     : MakePgvector()) {}
 
 std::vector<bool> Catalog::Unchanged(sql::Connection& db, const CollectionScope& scope,
                                      std::span<const Incoming> documents) {
@@ -191,7 +194,7 @@ absl::StatusOr<Passages> Catalog::Search(sql::Connection& db, const CollectionSc
   if (shelf.size.chunks == 0) return Passages();
   const Allowed allowed = keywords_.Filter(db, shelf, query.filter);
   if (query.method == v1::SEARCH_METHOD_KEYWORD) {
-    return ReadPassages(db, shelf, keywords_.Search(db, shelf, query.text, allowed, query.top_k));
+    return ReadPassages(db, shelf, SearchWords(db, scope, shelf, query.text, allowed, query.top_k));
   }
   TENON_RETURN_IF_ERROR(CheckModel(db, scope, shelf, ModelOf(model, vector)));
   if (query.method == v1::SEARCH_METHOD_VECTOR) {
@@ -199,9 +202,20 @@ absl::StatusOr<Passages> Catalog::Search(sql::Connection& db, const CollectionSc
   }
   // A chunk that both rankings place fairly high may beat one that only one of them likes.
   const size_t depth = std::max<size_t>(40, size_t{2} * query.top_k);
-  const Hits by_keyword = keywords_.Search(db, shelf, query.text, allowed, depth);
+  const Hits by_keyword = SearchWords(db, scope, shelf, query.text, allowed, depth);
   const Hits by_vector = vectors_->Search(db, shelf, vector, allowed, depth);
   return ReadPassages(db, shelf, Fuse(by_keyword, by_vector, query.top_k));
+}
+
+Hits Catalog::SearchWords(sql::Connection& db, const CollectionScope& scope, const Shelf& shelf,
+                          const std::string& text, const Allowed& allowed, size_t limit) {
+  Hits hits = keywords_.Search(db, shelf, text, allowed, limit);
+  if (keywords_.TakeWishToLoad(shelf)) {
+    database_.ReadAtLeisure([this, scope](sql::Connection& later, const std::stop_token& stop) {
+      keywords_.Load(later, FindShelf(later, scope), stop);
+    });
+  }
+  return hits;
 }
 
 }  // namespace tenon::retrieval

@@ -22,10 +22,11 @@ struct Incoming {
 };
 
 // The transactions on collections. A scope's tenant is the owner of the documents, and `model` is
-// the identity of the collection's Embedder, if any. Safe to share between threads.
+// the identity of the collection's Embedder, if any. Safe to share between threads. It
+// must outlive the database's transactions, as Database::Cache does.
 class Catalog {
  public:
-  explicit Catalog(sql::Dialect dialect);
+  explicit Catalog(sql::Database& database);
 
   // For each document, whether it is stored already.
   static std::vector<bool> Unchanged(sql::Connection& db, const CollectionScope& scope,
@@ -44,6 +45,10 @@ class Catalog {
                                   const Vector& vector);
 
  private:
+  Hits SearchWords(sql::Connection& db, const CollectionScope& scope, const Shelf& shelf,
+                   const std::string& text, const Allowed& allowed, size_t limit);
+
+  sql::Database& database_;
   KeywordIndex keywords_;
   const std::unique_ptr<VectorIndex> vectors_;
 };

@@ -40,9 +40,7 @@ struct Steps : Operation {
 class StoredCollections final : public Collections {
  public:
   StoredCollections(std::map<std::string, Settings> settings, std::shared_ptr<sql::Database> db)
-      : settings_(std::move(settings)),
-        db_(std::move(db)),
-        catalog_(std::make_shared<Catalog>(db_->backend().dialect())) {}
+      : settings_(std::move(settings)), db_(std::move(db)), catalog_(&db_->Cache<Catalog>()) {}
 
   absl::Status Check(const std::string& collection, v1::SearchMethod method) const override {
     const auto found = settings_.find(collection);
@@ -145,7 +143,7 @@ class StoredCollections final : public Collections {
 
   const std::map<std::string, Settings> settings_;
   const std::shared_ptr<sql::Database> db_;
-  const std::shared_ptr<Catalog> catalog_;
+  Catalog* const catalog_;
 };
 
 }  // namespace

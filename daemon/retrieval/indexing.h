@@ -12,7 +12,7 @@ namespace tenon::retrieval {
 // Where documents go, and how they are prepared.
 struct Destination {
   sql::Database& database;
-  std::shared_ptr<Catalog> catalog;
+  Catalog* catalog;
   CollectionScope scope;
   size_t chunk_size = 0;
   // May be null.

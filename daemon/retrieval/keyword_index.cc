@@ -3,13 +3,15 @@
 #include <algorithm>
 
 #include "daemon/retrieval/changes.h"
-#include "daemon/retrieval/word_table.h"
 
 namespace tenon::retrieval {
 namespace {
 
 // After more new chunks than this, a search reads its own terms sooner than all of theirs.
 constexpr size_t kMostAdded = 2000;
+
+// About a dozen searches read this share of a shelf's words, whatever its size.
+constexpr int64_t kShareBeforeLoading = 50;
 
 size_t BytesOf(const Postings& postings) { return postings.all().size_bytes(); }
 
@@ -39,6 +41,40 @@ Hits KeywordIndex::Search(sql::Connection& db, const Shelf& shelf, const std::st
     terms.push_back(held.emplace_back(Find(db, shelf, term)).get());
   }
   return RankByBm25(terms, shelf.size, allowed, limit);
+}
+
+bool KeywordIndex::TakeWishToLoad(const Shelf& shelf) {
+  const std::lock_guard lock(mutex_);
+  if (demand_.Get(shelf.serial).read * kShareBeforeLoading <= shelf.size.words ||
+      !terms_.HasRoom(shelf.size.words * sizeof(Occurrence))) {
+    return false;
+  }
+  demand_.Put(shelf.serial, {.wished = true});
+  return true;
+}
+
+void KeywordIndex::Load(sql::Connection& db, const Shelf& shelf, const std::stop_token& stop) {
+  if (const std::lock_guard lock(mutex_); !demand_.Get(shelf.serial).wished) return;
+  Follow(db, shelf);
+  PostingsByTerm all = ReadWords(db, ChunksOf(db, shelf), stop);
+  if (!db.status().ok() || stop.stop_requested()) return;
+  // Should the room run out, the terms that are slowest to read have been kept.
+  std::vector<PostingsByTerm::pointer> commonest;
+  for (auto& entry : all) commonest.push_back(&entry);
+  std::ranges::sort(commonest, std::greater(), [](auto* entry) { return BytesOf(entry->second); });
+  for (auto* entry : commonest) {
+    entry->second.Shrink();
+    const auto postings = std::make_shared<const Postings>(std::move(entry->second));
+    const std::lock_guard lock(mutex_);
+    if (terms_.HasRoom(BytesOf(*postings))) Keep(entry->first, {shelf.revision, postings});
+  }
+  const std::lock_guard lock(mutex_);
+  demand_.Put(shelf.serial, {});
+}
+
+// A transaction that began before the last write must not put a term off the chain of steps.
+void KeywordIndex::Keep(const std::string& key, const Term& term) {
+  if (terms_.Get(key).revision < term.revision) terms_.Put(key, term, BytesOf(*term.postings));
 }
 
 void KeywordIndex::Follow(sql::Connection& db, const Shelf& shelf) {
@@ -77,9 +113,11 @@ std::shared_ptr<const Postings> KeywordIndex::Find(sql::Connection& db, const Sh
       steps.empty() ? std::make_shared<const Postings>(ReadPostings(db, key))
                     : Patch(cached, key, steps);
   lock.lock();
-  // A transaction that began before the last write must not put a term off the chain of steps.
-  if (db.status().ok() && terms_.Get(key).revision < shelf.revision) {
-    terms_.Put(key, {shelf.revision, postings}, BytesOf(*postings));
+  if (db.status().ok()) Keep(key, {shelf.revision, postings});
+  if (steps.empty()) {
+    Demand demand = demand_.Get(shelf.serial);
+    demand.read += std::ssize(postings->all());
+    demand_.Put(shelf.serial, demand);
   }
   return postings;
 }

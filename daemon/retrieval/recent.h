@@ -21,9 +21,11 @@ class Recent {
     return found->second->value;
   }
 
+  // Whether a value of this size can be added without dropping any.
+  bool HasRoom(size_t bytes) const { return bytes_ + bytes + kOverhead <= capacity_; }
+
   // `bytes` is what the value holds on the heap.
   void Put(const Key& key, Value value, size_t bytes = 0) {
-    constexpr size_t kOverhead = 250;
     if (const auto old = places_.find(key); old != places_.end()) Erase(old->second);
     entries_.push_front({key, std::move(value), bytes + kOverhead});
     places_[key] = entries_.begin();
@@ -32,6 +34,8 @@ class Recent {
   }
 
  private:
+  static constexpr size_t kOverhead = 250;
+
   struct Entry {
     Key key;
     Value value;

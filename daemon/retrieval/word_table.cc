@@ -2,14 +2,32 @@
 
 #include <algorithm>
 
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 
 namespace tenon::retrieval {
 namespace {
 
 bool IsSqlite(const sql::Connection& db) { return db.dialect() == sql::Dialect::kSqlite; }
+
+// SQLite gives "a a b ", and PostgreSQL "'a':2 'b':1".
+template <typename Visit>
+void ForEachTerm(absl::string_view words, Visit visit) {
+  while (!words.empty()) {
+    const absl::string_view word = words.substr(0, words.find(' '));
+    int64_t count = 0;
+    do {
+      words.remove_prefix(std::min(word.size() + 1, words.size()));
+      ++count;
+    } while (absl::StartsWith(words, word) && absl::StartsWith(words.substr(word.size()), " "));
+    if (const size_t colon = word.find(':'); colon == word.npos) {
+      visit(word, count);
+    } else if (absl::SimpleAtoi(word.substr(colon + 1), &count)) {
+      visit(word.substr(1, colon - 2), count);
+    }
+  }
+}
 
 }  // namespace
 
@@ -66,27 +84,36 @@ Postings ReadPostings(sql::Connection& db, const std::string& stored_term) {
   return postings;
 }
 
-absl::flat_hash_map<std::string, Postings> ReadWords(sql::Connection& db,
-                                                     std::span<const int64_t> chunks) {
-  // SQLite gives "a a b ", and PostgreSQL "a:2 b:1".
+PostingsByTerm ReadWords(sql::Connection& db, std::span<const int64_t> chunks,
+                         const std::stop_token& stop) {
+  constexpr size_t kPage = 1000;
   const char* sql =
       IsSqlite(db) ? "SELECT rowid / 65536, rowid % 65536, words FROM tenon_words WHERE rowid IN"
                      " (SELECT serial * 65536 + word_count FROM tenon_chunks"
                      " WHERE serial IN {list($1)}) ORDER BY rowid"
-                   : "SELECT chunk, word_count, replace(words::text, '''', '') FROM tenon_words"
+                   : "SELECT chunk, word_count, words::text FROM tenon_words"
                      " WHERE chunk IN {list($1)} ORDER BY chunk";
-  absl::flat_hash_map<std::string, Postings> postings;
-  for (sql::Row& row : db.Query(sql, {sql::List(chunks)})) {
-    const std::string words = row.Take(2);
-    absl::flat_hash_map<absl::string_view, int64_t> counts;
-    for (const absl::string_view word : absl::StrSplit(words, ' ', absl::SkipEmpty())) {
-      const std::pair<absl::string_view, absl::string_view> parts = absl::StrSplit(word, ':');
-      int64_t count = 0;
-      counts[parts.first] += absl::SimpleAtoi(parts.second, &count) ? count : 1;
+  PostingsByTerm postings;
+  for (size_t at = 0; at < chunks.size() && !stop.stop_requested(); at += kPage) {
+    const auto page = chunks.subspan(at, std::min(kPage, chunks.size() - at));
+    for (sql::Row& row : db.Query(sql, {sql::List(page)})) {
+      ForEachTerm(row.Take(2), [&](absl::string_view term, int64_t count) {
+        postings[term].Add({row.Int(0), count, row.Int(1)});
+      });
     }
-    for (const auto& [term, count] : counts) postings[term].Add({row.Int(0), count, row.Int(1)});
   }
   return postings;
+}
+
+std::vector<int64_t> ChunksOf(sql::Connection& db, const Shelf& shelf) {
+  std::vector<int64_t> chunks;
+  for (const sql::Row& row : db.Query("SELECT c.serial FROM tenon_documents d JOIN tenon_chunks c"
+                                      " ON c.document = d.serial WHERE d.shelf = $1",
+                                      {shelf.serial})) {
+    chunks.push_back(row.Int(0));
+  }
+  std::ranges::sort(chunks);
+  return chunks;
 }
 
 }  // namespace tenon::retrieval

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <stop_token>
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
@@ -21,8 +22,13 @@ void RemoveWords(sql::Connection& db, int64_t document);
 // Takes time in proportion to the chunks that have the term.
 Postings ReadPostings(sql::Connection& db, const std::string& stored_term);
 
-// By stored term, for those of the chunks that exist.
-absl::flat_hash_map<std::string, Postings> ReadWords(sql::Connection& db,
-                                                     std::span<const int64_t> chunks);
+using PostingsByTerm = absl::flat_hash_map<std::string, Postings>;
+
+// Of those of the chunks that exist. They must be in rising order. Incomplete after a stop.
+PostingsByTerm ReadWords(sql::Connection& db, std::span<const int64_t> chunks,
+                         const std::stop_token& stop = {});
+
+// In rising order.
+std::vector<int64_t> ChunksOf(sql::Connection& db, const Shelf& shelf);
 
 }  // namespace tenon::retrieval

@@ -127,7 +127,8 @@ class Database::Lane {
 };
 
 Database::Database(std::unique_ptr<Backend> backend, Duration patience)
-    : backend_(std::move(backend)) {
+    : backend_(std::move(backend)),
+      chores_(std::make_unique<Lane>(*backend_, Access::kRead, patience)) {
   constexpr size_t kReaders = 4;
   const size_t writers = backend_->dialect() == Dialect::kSqlite ? 1 : 6;
   while (writers_.size() < writers) {
@@ -138,7 +139,16 @@ Database::Database(std::unique_ptr<Backend> backend, Duration patience)
   }
 }
 
-Database::~Database() = default;
+Database::~Database() { closing_.request_stop(); }
+
+void Database::ReadAtLeisure(Chore chore) {
+  auto work = [chore = std::move(chore), stop = closing_.get_token()](Connection& db) {
+    chore(db, stop);
+    return absl::OkStatus();
+  };
+  chores_->Add(
+      std::make_unique<JobOf<decltype(work)>>(std::move(work), [](const absl::Status&) {}));
+}
 
 void Database::Enqueue(Lane& lane, std::unique_ptr<Job> job) { lane.Add(std::move(job)); }
 

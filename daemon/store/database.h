@@ -1,7 +1,10 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
+#include <mutex>
+#include <stop_token>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -37,6 +40,19 @@ class Database {
   template <typename Work>
   Pending Write(Loop& loop, size_t order, Work work, Callback<Result<Work>> done) {
     return Submit(loop, *writers_[order % writers_.size()], std::move(work), std::move(done));
+  }
+
+  // A long read that nothing waits for, on a connection of its own. It is dropped if the database
+  // is down, and should return soon after a stop is requested.
+  using Chore = std::function<void(Connection&, const std::stop_token&)>;
+  void ReadAtLeisure(Chore chore);
+
+  // What is kept in memory about this database: one T, made from it on first use. It outlives every
+  // transaction, and every config that uses the database.
+  template <typename T>
+  T& Cache() {
+    std::call_once(cache_made_, [this] { cache_ = std::make_shared<T>(*this); });
+    return *static_cast<T*>(cache_.get());
   }
 
  private:
@@ -83,6 +99,11 @@ class Database {
   Lane& Reader();
 
   const std::unique_ptr<Backend> backend_;
+  std::once_flag cache_made_;
+  std::shared_ptr<void> cache_;
+  std::stop_source closing_;
+  // It ends after the others, which may add to it.
+  std::unique_ptr<Lane> chores_;
   std::vector<std::unique_ptr<Lane>> writers_;
   std::vector<std::unique_ptr<Lane>> readers_;
 };

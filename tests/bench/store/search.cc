@@ -4,6 +4,7 @@
 // its cost is the same at both sizes, and would flatter the ratio.
 #include <cstdio>
 #include <ctime>
+#include <future>
 #include <thread>
 
 #include "absl/strings/numbers.h"
@@ -50,7 +51,7 @@ class Subject {
       : size_(size),
         embeddings_(dimensions),
         database_(Must(OpenStore(url, "/")).database),
-        catalog_(database_->backend().dialect()) {}
+        catalog_(database_->Cache<retrieval::Catalog>()) {}
 
   // Adds what an earlier run has not.
   void Fill() {
@@ -86,6 +87,16 @@ class Subject {
     }
     std::ranges::sort(walls);
     return {cpu / static_cast<double>(load.count), walls[load.count / 2]};
+  }
+
+  // Searches until the words have been loaded in the background. Gives the milliseconds.
+  double LoadWords() {
+    const Instant start = Loop::Now();
+    Measure({"", kKeyword, 30});
+    std::promise<void> done;
+    database_->ReadAtLeisure([&](sql::Connection&, const std::stop_token&) { done.set_value(); });
+    done.get_future().wait();
+    return MillisecondsSince(start);
   }
 
   // On SQLite, the first vector search sets a thread to building the graph.
@@ -178,7 +189,7 @@ class Subject {
   const CollectionScope scope_{"docs", ""};
   Loop loop_;
   const std::shared_ptr<sql::Database> database_;
-  retrieval::Catalog catalog_;
+  retrieval::Catalog& catalog_;
   std::vector<clockid_t> server_;
   size_t next_question_ = kFirstQuestion;
 };
@@ -193,12 +204,13 @@ void Compare(Subject& small, Subject& large, bool vectors) {
   };
   std::printf("%-34s%23s  %23s\n", "", "mean CPU, ms", "median wall time, ms");
   std::printf("%-34s%8s%8s%9s%8s%8s\n", "chunks", "10,000", "100,000", "", "10,000", "100,000");
-  row({"keyword, searches 1 to 100", kKeyword, 100});
-  row({"keyword, 101 to 1000", kKeyword, 900});
-  row({"keyword, 1001 to 5000", kKeyword, 4000});
-  row({"keyword, 5001 to 6000", kKeyword, 1000});
-  row({"keyword, 6001 to 15,000", kKeyword, 9000});
-  row({"keyword, 15,001 to 16,000", kKeyword, 1000});
+  row({"keyword, searches 1 to 5", kKeyword, 5});
+  const double small_load = small.LoadWords();
+  const double large_load = large.LoadWords();
+  std::printf("%-34s%25s%8.0f%8.0f\n", "keyword, until all words are loaded", "", small_load,
+              large_load);
+  row({"keyword, the next 100", kKeyword, 100});
+  row({"keyword, the next 5000", kKeyword, 5000});
   row({"keyword, prompts of 100 words", kKeyword, 200, 100});
   row({"keyword, each after a write", kKeyword, 100, 10, true});
   if (!vectors) return;

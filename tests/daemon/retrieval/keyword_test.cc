@@ -3,9 +3,11 @@
 #include <random>
 
 #include "absl/strings/str_cat.h"
+#include "absl/synchronization/notification.h"
 #include "daemon/retrieval/bm25.h"
 #include "daemon/retrieval/catalog.h"
 #include "daemon/retrieval/recent.h"
+#include "daemon/store/database.h"
 #include "tests/daemon/retrieval/blocking_collection.h"
 #include "tests/daemon/store/on_both.h"
 
@@ -67,6 +69,12 @@ TEST(RecentTest, DropsWhatWasUsedLongestAgo) {
 
 class WordCacheTest : public OnBoth {
  protected:
+  static void AwaitChores(sql::Database& database) {
+    const auto done = std::make_shared<absl::Notification>();
+    database.ReadAtLeisure([done](sql::Connection&, const std::stop_token&) { done->Notify(); });
+    done->WaitForNotification();
+  }
+
   // Searches in a transaction of the test's own.
   static std::vector<std::string> Find(retrieval::Catalog& catalog, sql::Connection& db,
                                        const std::string& text, const MetadataFilter& filter = {}) {
@@ -82,12 +90,13 @@ class WordCacheTest : public OnBoth {
 TENON_ON_BOTH(WordCacheTest);
 
 TEST_P(WordCacheTest, AfterAnyWritesItAnswersAsAnEmptyOneWould) {
-  BlockingCollection writer(loop_, Open());
+  const Storage storage = Open();
+  BlockingCollection writer(loop_, storage);
   Must(writer.Put({Doc("0", "w0")}));
   const auto db = database_->Connect();
   const auto lagging = database_->Connect();
   lagging->Begin(sql::Access::kRead);
-  retrieval::Catalog cached(db->dialect());
+  auto& cached = storage.database->Cache<retrieval::Catalog>();
   std::mt19937 random(1);
   const auto text = [&](size_t words) {
     std::string all;
@@ -107,8 +116,9 @@ TEST_P(WordCacheTest, AfterAnyWritesItAnswersAsAnEmptyOneWould) {
     const std::string query = text(3);
     const MetadataFilter filter = random() % 3 == 0 ? label : MetadataFilter();
     for (sql::Connection* reader : {db.get(), lagging.get()}) {
-      retrieval::Catalog empty(db->dialect());
+      retrieval::Catalog empty(*storage.database);
       ASSERT_EQ(Find(cached, *reader, query, filter), Find(empty, *reader, query, filter)) << round;
+      AwaitChores(*storage.database);
     }
     if (random() % 4 != 0) continue;
     lagging->Query("COMMIT");
@@ -117,14 +127,29 @@ TEST_P(WordCacheTest, AfterAnyWritesItAnswersAsAnEmptyOneWould) {
 }
 
 TEST_P(WordCacheTest, AWriteDoesNotMakeItReadOlderChunksAgain) {
-  BlockingCollection docs(loop_, Open());
+  const Storage storage = Open();
+  BlockingCollection docs(loop_, storage);
   Must(docs.Put({Doc("kept", "cat"), Doc("gone", "cat")}));
   EXPECT_THAT(Sources(docs.Search({"cat"})), ElementsAre("kept", "gone"));
+  AwaitChores(*storage.database);
   // From here on, only the cache knows the words of these two.
   database_->Connect()->Query("DELETE FROM tenon_words");
   Must(docs.Put({Doc("new", "cat cat")}));
   Must(docs.Delete({"gone"}));
   EXPECT_THAT(Sources(docs.Search({"cat"})), ElementsAre("new", "kept"));
+}
+
+TEST_P(WordCacheTest, SearchesLeadItToLoadEveryWordAndAReloadedConfigKeepsThem) {
+  const Storage storage = Open();
+  BlockingCollection docs(loop_, storage);
+  Must(docs.Put({Doc("a", "cat dog dogs dogma"), Doc("b", "cat dog bird fish")}));
+  EXPECT_THAT(Sources(docs.Search({"cat"})), ElementsAre("a", "b"));
+  AwaitChores(*storage.database);
+  database_->Connect()->Query("DELETE FROM tenon_words");
+  BlockingCollection reloaded(loop_, storage);
+  EXPECT_THAT(Sources(reloaded.Search({"dog"})), ElementsAre("a", "b"));
+  EXPECT_THAT(Sources(reloaded.Search({"dogma"})), ElementsAre("a"));
+  EXPECT_THAT(Sources(reloaded.Search({"fish"})), ElementsAre("b"));
 }
 
 }  // namespace
