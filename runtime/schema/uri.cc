@@ -30,7 +30,7 @@ std::string WithoutDotSegments(const std::string& path) {
     if (!ends_in_dots) kept.push_back(segment);
     if (segment == ".." && kept.size() > (path.starts_with('/') ? 1 : 0)) kept.pop_back();
   }
-  if (ends_in_dots) kept.emplace_back();
+  if (ends_in_dots) kept.emplace_back("");
   return absl::StrJoin(kept, "/");
 }
 

@@ -77,6 +77,7 @@ TEST(Compile, RefusesRemoteDanglingAndLoopingReferences) {
   EXPECT_THAT(Problems(R"({"$ref":"#/$defs/a"})"), HasSubstr("refers to nothing"));
   EXPECT_THAT(Problems(R"({"anyOf":[{"type":"null"},{"$ref":"#"}]})"), HasSubstr("loop"));
   EXPECT_EQ(Problems(R"({"items":{"$ref":"#"}})"), "");
+  EXPECT_EQ(Problems(R"({"$id":"https://example.com/a/","items":{"$ref":"b/.."}})"), "");
 }
 
 TEST(Compile, LenientOverlooksFaultsThatCannotMatter) {
