@@ -11,11 +11,11 @@
 namespace tenon::aws {
 namespace {
 
-std::string PathOf(const Environment& environment, const char* variable, const char* usual) {
+std::string TextOf(const Environment& environment, const char* variable, const char* usual) {
   std::string path = environment.variable(variable);
   if (path.empty()) path = usual;
   if (path.starts_with("~/")) path.replace(0, 1, environment.variable("HOME"));
-  return path;
+  return ReadFile(path).value_or("");
 }
 
 // The profile that a section's title names. The config file writes "[profile NAME]".
@@ -26,8 +26,9 @@ absl::string_view ProfileOf(absl::string_view title, bool is_config) {
   return absl::StripSuffix(absl::StripPrefix(absl::StripAsciiWhitespace(title), "\""), "\"");
 }
 
-void ReadSection(const std::string& path, bool is_config, Profile& profile) {
-  const std::string text = ReadFile(path).value_or("");
+}  // namespace
+
+void Profile::Read(const std::string& text, bool is_config) {
   bool selected = false;
   size_t key_indent = std::string::npos;
   for (const absl::string_view raw :
@@ -35,8 +36,8 @@ void ReadSection(const std::string& path, bool is_config, Profile& profile) {
     const absl::string_view line = absl::StripAsciiWhitespace(raw);
     if (line.empty() || line[0] == '#' || line[0] == ';') continue;
     if (line[0] == '[') {
-      selected = ProfileOf(line.substr(1, line.find(']') - 1), is_config) == profile.name;
-      profile.exists = profile.exists || selected;
+      selected = ProfileOf(line.substr(1, line.find(']') - 1), is_config) == name;
+      exists = exists || selected;
       key_indent = std::string::npos;
       continue;
     }
@@ -47,12 +48,10 @@ void ReadSection(const std::string& path, bool is_config, Profile& profile) {
     const absl::string_view value = absl::StripAsciiWhitespace(line.substr(equals + 1));
     key_indent = value.empty() ? indent : std::string::npos;
     // No setting that is read here has a space in it, except before a comment.
-    profile.settings[absl::AsciiStrToLower(absl::StripAsciiWhitespace(line.substr(0, equals)))] =
+    settings[absl::AsciiStrToLower(absl::StripAsciiWhitespace(line.substr(0, equals)))] =
         std::string(value.substr(0, value.find_first_of(" \t")));
   }
 }
-
-}  // namespace
 
 std::optional<std::string> ReadFile(const std::string& path) {
   const std::ifstream file(path);
@@ -65,9 +64,8 @@ std::optional<std::string> ReadFile(const std::string& path) {
 Profile Profile::Load(const Environment& environment) {
   Profile profile{.name = environment.variable("AWS_PROFILE")};
   if (profile.name.empty()) profile.name = "default";
-  ReadSection(PathOf(environment, "AWS_CONFIG_FILE", "~/.aws/config"), true, profile);
-  ReadSection(PathOf(environment, "AWS_SHARED_CREDENTIALS_FILE", "~/.aws/credentials"), false,
-              profile);
+  profile.Read(TextOf(environment, "AWS_CONFIG_FILE", "~/.aws/config"), true);
+  profile.Read(TextOf(environment, "AWS_SHARED_CREDENTIALS_FILE", "~/.aws/credentials"), false);
   return profile;
 }
 

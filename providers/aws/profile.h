@@ -15,6 +15,9 @@ std::optional<std::string> ReadFile(const std::string& path);
 struct Profile {
   static Profile Load(const Environment& environment);
 
+  // Adds the settings that the text of one of the two files has for `name`.
+  void Read(const std::string& text, bool is_config);
+
   // Empty if the key is absent.
   std::string operator[](const std::string& key) const;
 

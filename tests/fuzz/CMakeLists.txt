@@ -6,7 +6,7 @@ list(TRANSFORM borrowed PREPEND ${PROJECT_SOURCE_DIR}/)
 
 tenon_program(fuzz
   SOURCES files.cc mcp.cc schemas.cc streams.cc target.cc ${borrowed}
-  DEPS daemon_config proto_error providers_bedrock providers_gemini providers_openai_chat
+  DEPS daemon_config proto_error providers_aws providers_bedrock providers_gemini providers_openai_chat
        providers_openai_responses providers_scripted runtime_stream)
 target_compile_definitions(fuzz PRIVATE TENON_VERSION="${PROJECT_VERSION}")
 

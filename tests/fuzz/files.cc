@@ -8,6 +8,7 @@
 #include "daemon/retrieval/chunks.h"
 #include "daemon/system/capture.h"
 #include "daemon/system/descriptors.h"
+#include "providers/aws/profile.h"
 #include "providers/scripted/script.h"
 #include "providers/yaml/file.h"
 #include "providers/yaml/parse.h"
@@ -89,6 +90,19 @@ const Target kScript("script", [](std::string_view input) {
     if (const auto* reply = std::get_if<ModelReply>(&step.outcome)) {
       Require(v1::Message().ParseFromString(reply->message.SerializeAsString()));
     }
+  }
+});
+
+const Target kAwsProfile("aws_profile", [](std::string_view input) {
+  for (const bool is_config : {false, true}) {
+    aws::Profile plain{.name = "a"};
+    aws::Profile windows = plain;
+    plain.Read(std::string(input), is_config);
+    Require(plain.exists || plain.settings.empty());
+    for (const auto& [key, value] : plain.settings) Require(value.find('\n') == value.npos, value);
+    if (!IsPlainText(input)) continue;
+    windows.Read(AsWindowsSavesIt(input), is_config);
+    Require(plain.settings == windows.settings);
   }
 });
 

@@ -138,6 +138,7 @@ def all_seeds():
     return seeds | {
         "adapt": schema_seeds,
         "answer": ['<think>a</think>\n```JSON\r\n{"a":"```"}\r\n```', "```json [1]```", " 3.0 "],
+        "aws_profile": ['[a]\nregion = x # y\n[profile "a"]\ns3 =\n  k = v\nKey: z\n; c\n'],
         "bedrock": list(bedrock()),
         "config": ['{"type":"object"}\n' + text for text in yamls],
         "document": ["---\ntitle: É\ntags: [a]\n---\n# A\n\nb. c\n\n```\n# d\n```\nE\n==\n" * 3],
