@@ -15,7 +15,7 @@ namespace tenon::anthropic {
 wire::Encoded Encode(const wire::Target& target, const ModelRequest& request);
 std::unique_ptr<wire::Decoder> MakeDecoder(std::string_view provider);
 
-inline constexpr wire::Protocol kProtocol = {Encode, MakeDecoder};
+inline constexpr wire::Protocol kProtocol = {Encode, MakeDecoder, "message_stop"};
 
 // Writes into the open object the members that every route to Claude takes. Returns the beta
 // feature that they need, if any.

@@ -14,6 +14,6 @@ wire::Encoded Encode(const wire::Target& target, const ModelRequest& request);
 std::unique_ptr<wire::Decoder> MakeDecoder(std::string_view provider);
 bool AcceptsModel(std::string_view name);
 
-inline constexpr wire::Protocol kProtocol = {Encode, MakeDecoder, AcceptsModel};
+inline constexpr wire::Protocol kProtocol = {Encode, MakeDecoder, "finishReason", AcceptsModel};
 
 }  // namespace tenon::gemini

@@ -49,6 +49,7 @@ Pending Send(Loop& loop, Request request, Listener& listener) {
   Pool& pool = request.live ? pools.live : pools.held;
   auto transfer = std::make_shared<Transfer>();
   transfer->listener = &listener;
+  if (!request.live) transfer->closing_words = request.closing_words;
   absl::Status status = transfer->easy.Prepare(std::move(request));
   if (status.ok()) status = pool.Add(transfer);
   if (!status.ok()) return loop.Soon([&listener, status] { listener.OnEnd(status); });

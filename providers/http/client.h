@@ -27,6 +27,9 @@ struct Request {
   // Whether the body must be delivered the moment that it arrives. If not, it may wait a few
   // milliseconds to be read with others, which takes much less CPU.
   bool live = true;
+  // Text that comes only near the end of the body. If it is set, and `live` is not, the body is
+  // handed over about ten times a second until that text or the end arrives. Not copied.
+  std::string_view closing_words;
 };
 
 // Hears of one exchange: OnHeaders, any number of OnBody, then OnEnd. A failure may come first.

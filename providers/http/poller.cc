@@ -45,10 +45,8 @@ class Poller::Parts : public std::enable_shared_from_this<Parts> {
     return epoll_ctl(set_, change, socket, &event) == 0;
   }
 
-  void Mute(int socket) {
-    constexpr int kBufferBytes = 16 * 1024;
-    if (watched_.contains(socket) && muted_.insert(socket).second)
-      SetLowWater(socket, kBufferBytes);
+  void Mute(int socket, int bytes) {
+    if (watched_.contains(socket) && muted_.insert(socket).second) SetLowWater(socket, bytes);
   }
 
  private:
@@ -123,6 +121,6 @@ Poller::~Poller() = default;
 
 bool Poller::Watch(int socket, uint32_t events) { return parts_->Watch(socket, events); }
 
-void Poller::Mute(int socket) { parts_->Mute(socket); }
+void Poller::Mute(int socket, int bytes) { parts_->Mute(socket, bytes); }
 
 }  // namespace tenon::http

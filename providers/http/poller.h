@@ -24,9 +24,9 @@ class Poller {
   // refuses.
   bool Watch(int socket, uint32_t events);
 
-  // Until the next look, `socket` counts as readable only with a full buffer waiting. Call it from
+  // Until the next look, `socket` counts as readable only with `bytes` waiting. Call it from
   // `on_ready`; a rest then follows. A socket that is not watched is left alone.
-  void Mute(int socket);
+  void Mute(int socket, int bytes);
 
  private:
   class Parts;

@@ -1,6 +1,7 @@
 #include "providers/http/pool.h"
 
 #include <sys/epoll.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <string_view>
@@ -16,6 +17,10 @@ namespace {
 constexpr long kMaxConnectionsKept = 16384;
 constexpr size_t kMaxHeaderBytes = size_t{256} * 1024;
 constexpr size_t kTorrentBytes = size_t{8} * 1024;
+constexpr int kTorrentBufferBytes = 120 * 1024;
+constexpr size_t kMostTorrentBuffers = 32;
+constexpr Duration kTorrentMemory = std::chrono::seconds(1);
+constexpr Duration kGatherTime = std::chrono::milliseconds(100);
 constexpr Duration kDrainTime = std::chrono::seconds(1);
 
 int CurlEvents(uint32_t events) {
@@ -52,7 +57,13 @@ absl::Status Pool::Add(const std::shared_ptr<Transfer>& transfer) {
   curl_easy_setopt(handle, CURLOPT_HEADERDATA, transfer.get());
   curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, &OnData);
   curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer.get());
+  curl_easy_setopt(handle, CURLOPT_CLOSESOCKETFUNCTION, &OnClose);
+  curl_easy_setopt(handle, CURLOPT_CLOSESOCKETDATA, this);
   const Instant now = Loop::Now();
+  // A transfer keeps its buffer while it waits, so only a few get a large one.
+  if (now - last_torrent_ < kTorrentMemory && transfers_.size() < kMostTorrentBuffers) {
+    curl_easy_setopt(handle, CURLOPT_BUFFERSIZE, long{kTorrentBufferBytes});
+  }
   transfer->lane = &lanes_.Join(handle, now);
   if (const CURLMcode code = curl_multi_add_handle(multi_.get(), handle); code != CURLM_OK) {
     lanes_.Leave(*transfer->lane, handle, now);
@@ -79,6 +90,13 @@ int Pool::OnSocket(CURL* /*easy*/, curl_socket_t socket, int what, void* pool, v
   // Returning an error would end every transfer. One that cannot be watched times out alone.
   static_cast<Pool*>(pool)->poller_.Watch(socket, events);
   return 0;
+}
+
+// libcurl may report that it is done with a socket only after closing it, when the number can
+// already be another's.
+int Pool::OnClose(void* pool, curl_socket_t socket) {
+  static_cast<Pool*>(pool)->poller_.Watch(socket, 0);
+  return close(socket);
 }
 
 int Pool::OnTimer(CURLM* /*multi*/, long milliseconds, void* pool) {
@@ -150,19 +168,45 @@ size_t Pool::OnHeader(char* data, size_t /*size*/, size_t count, void* transfer)
 size_t Pool::OnData(char* data, size_t /*size*/, size_t count, void* transfer) {
   Transfer& self = *static_cast<Transfer*>(transfer);
   if (self.listener == nullptr) return count;
-  if (self.body.empty()) self.body.swap(self.pool->spare_body_);
+  Pool& pool = *self.pool;
+  if (self.body.empty() && !self.is_gathering) self.body.swap(pool.spare_body_);
+  const size_t before = self.body.size();
   self.body.append(data, count);
-  self.pool->NoteNews(self);
-  // libcurl reads for as long as anything is there, so it would chase a fast server event by event.
-  if (self.body.size() >= kTorrentBytes && self.body.size() - count < kTorrentBytes &&
-      self.pool->max_delay_ > Duration::zero()) {
-    self.pool->poller_.Mute(self.pool->acting_on_);
+  if (before < kTorrentBytes && self.body.size() >= kTorrentBytes) pool.NoteTorrent();
+  const size_t from = before - std::min(before, self.closing_words.size());
+  if (self.body.find(self.closing_words, from) != std::string::npos) self.closing_words = {};
+  if (!self.is_gathering || self.closing_words.empty() || self.body.size() >= kTorrentBytes) {
+    pool.NoteNews(self);
   }
   return count;
 }
 
+// libcurl reads for as long as anything is there, so it would chase a fast server event by event.
+void Pool::NoteTorrent() {
+  if (max_delay_ == Duration::zero()) return;
+  poller_.Mute(acting_on_, 2 * kTorrentBufferBytes);
+  last_torrent_ = Loop::Now();
+}
+
 void Pool::NoteNews(Transfer& transfer) {
   if (!std::exchange(transfer.has_news, true)) news_.push_back(transfer.shared_from_this());
+}
+
+// Between two tokens, a run's state leaves the processor's cache. Decoding ten of them together
+// therefore costs little more than decoding one.
+void Pool::Gather(Transfer& transfer) {
+  if (transfer.closing_words.empty() || std::exchange(transfer.is_gathering, true)) return;
+  gathering_.push_back(transfer.weak_from_this());
+  if (gathering_.size() > 1) return;
+  hand_over_ = loop_.After(kGatherTime, [this] {
+    for (const std::weak_ptr<Transfer>& weak : std::exchange(gathering_, {})) {
+      const std::shared_ptr<Transfer> each = weak.lock();
+      if (each == nullptr) continue;
+      each->is_gathering = false;
+      if (!each->body.empty()) NoteNews(*each);
+    }
+    DeliverNews();
+  });
 }
 
 void Pool::Act(curl_socket_t socket, int events) {
@@ -176,6 +220,10 @@ void Pool::Act(curl_socket_t socket, int events) {
     NoteNews(transfer);
     Remove(transfer);
   }
+  DeliverNews();
+}
+
+void Pool::DeliverNews() {
   // By index: cancelling an HTTP/2 stream can make libcurl report more.
   for (size_t i = 0; i < news_.size(); ++i) {  // NOLINT(modernize-loop-convert)
     Deliver(*news_[i]);
@@ -196,7 +244,10 @@ void Pool::Deliver(Transfer& transfer) {
     const bool wants_more = transfer.listener->OnBody(body);
     transfer.in_on_body = false;
     body.clear();
-    spare_body_ = std::move(body);
+    Gather(transfer);
+    // One that gathers needs a buffer of its own, but not a torrent's.
+    (transfer.is_gathering && body.capacity() < kTorrentBytes ? transfer.body : spare_body_) =
+        std::move(body);
     if (!wants_more) transfer.listener = nullptr;
     if (transfer.listener == nullptr && transfer.pool != nullptr) {
       if (wants_more) return Remove(transfer);

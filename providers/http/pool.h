@@ -33,6 +33,8 @@ struct Transfer : std::enable_shared_from_this<Transfer> {
   enum class Head { kArriving, kComplete, kDelivered } head = Head::kArriving;
   std::string body;
   std::optional<absl::Status> end;
+  std::string_view closing_words;  // empty once they have come
+  bool is_gathering = false;       // whether the body waits for the pool's next hand-over
   bool has_news = false;
   bool in_on_body = false;  // whose result decides whether a cancelled transfer is drained
 };
@@ -53,23 +55,30 @@ class Pool {
   static int OnTimer(CURLM* multi, long milliseconds, void* pool);
   static size_t OnHeader(char* data, size_t size, size_t count, void* transfer);
   static size_t OnData(char* data, size_t size, size_t count, void* transfer);
+  static int OnClose(void* pool, curl_socket_t socket);
 
   void Act(curl_socket_t socket, int events);
   Duration LongestRest() const;
   void ActIfDue();
   void ArmTimer();
+  void NoteTorrent();
   void NoteNews(Transfer& transfer);
+  void Gather(Transfer& transfer);
+  void DeliverNews();
   void Deliver(Transfer& transfer);
 
   Loop& loop_;
   const Duration max_delay_;
   Instant busy_since_;  // when transfers_ was last empty
+  Instant last_torrent_;
   curl_socket_t acting_on_ = CURL_SOCKET_BAD;
   Poller poller_;
   std::unique_ptr<CURLM, Calls<curl_multi_cleanup>> multi_;
   Lanes lanes_;
   absl::flat_hash_map<CURL*, std::shared_ptr<Transfer>> transfers_;
   std::vector<std::shared_ptr<Transfer>> news_;
+  std::vector<std::weak_ptr<Transfer>> gathering_;
+  Pending hand_over_;
   std::string spare_body_;  // lent to each transfer in turn, so that a waiting one has no buffer
 
   Instant due_ = kNever;    // when libcurl wants to be called

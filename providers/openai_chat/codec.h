@@ -14,6 +14,6 @@ namespace tenon::openai_chat {
 wire::Encoded Encode(const wire::Target& target, const ModelRequest& request);
 std::unique_ptr<wire::Decoder> MakeDecoder(std::string_view provider);
 
-inline constexpr wire::Protocol kProtocol = {Encode, MakeDecoder};
+inline constexpr wire::Protocol kProtocol = {Encode, MakeDecoder, "[DONE]"};
 
 }  // namespace tenon::openai_chat

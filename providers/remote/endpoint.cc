@@ -38,7 +38,8 @@ absl::StatusOr<http::Request> MakeRequest(const Endpoint& endpoint, const wire::
                        .headers = std::move(encoded.headers),
                        .body = std::move(encoded.body),
                        .ca_file = endpoint.ca_file,
-                       .live = request.live};
+                       .live = request.live,
+                       .closing_words = endpoint.protocol->closing_words};
   char separator = '?';
   for (const std::string_view query : {encoded.query, std::string_view(endpoint.query)}) {
     if (!query.empty()) result.url.append(1, std::exchange(separator, '&')).append(query);

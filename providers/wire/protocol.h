@@ -81,6 +81,8 @@ struct Encoded {
 struct Protocol {
   Encoded (*encode)(const Target& target, const ModelRequest& request);
   std::unique_ptr<Decoder> (*make_decoder)(std::string_view provider);
+  // Bytes of a stream's last events, and seldom of earlier ones: see http::Request.
+  std::string_view closing_words;
   // Set if the model's name goes into the URL, where not every name is safe.
   bool (*accepts_model)(std::string_view name) = nullptr;
 };

@@ -181,6 +181,31 @@ TEST_P(ClientTest, KeepsTheConnectionOfAListenerThatHasEnough) {
   EXPECT_EQ(server.connections(), 1);
 }
 
+TEST_P(ClientTest, AGatheredBodyArrivesWholeThoughTheServerNeverEndsIt) {
+  const std::string text = "data: one, two, three [DONE] and after";
+  std::binary_semaphore caught_up(0);
+  const RawServer server([&](const std::string&, const Connection& c) {
+    c.Write(kChunked);
+    for (const char letter : text) {
+      c.Write(std::string("1\r\n") + letter + "\r\n");
+      if (letter == ',') caught_up.acquire();
+    }
+    c.WaitForHangUp();
+  });
+  Request request = To(server);
+  request.closing_words = "[DONE]";
+  std::string body;
+  Hooks hooks;
+  hooks.on_body = [&](std::string_view bytes) {
+    if (body.append(bytes).ends_with(',')) caught_up.release();
+    if (body.size() == text.size()) loop_.Stop();
+    return true;
+  };
+  const Pending exchange = Send(loop_, request, hooks);
+  loop_.Run();
+  EXPECT_EQ(body, text);
+}
+
 TEST_P(ClientTest, HangsUpOnAResponseThatIsNoLongerWanted) {
   const RawServer server([&](const std::string&, const Connection& c) {
     c.Write(std::string(kChunked) + "2\r\nhi\r\n");
