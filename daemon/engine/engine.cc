@@ -6,9 +6,9 @@
 #include <mutex>
 
 #include "absl/strings/str_cat.h"
-#include "daemon/engine/cpus.h"
 #include "daemon/engine/worker.h"
 #include "daemon/store/open.h"
+#include "daemon/system/cpus.h"
 
 namespace tenon {
 namespace {
@@ -29,6 +29,13 @@ store::Retention RetentionOf(const v1::Retention& config) {
 
 struct Engine::Parts {
   Worker& NextWorker() { return *workers[next_worker++ % workers.size()]; }
+
+  // A light load stays on few workers, whose wake-ups and connections then serve more runs each.
+  // Needs the lock.
+  Worker& WorkerForRun() {
+    const auto spare = std::ranges::find_if(workers, &Worker::HasTimeToSpare);
+    return spare == workers.end() ? NextWorker() : **spare;
+  }
 
   Storage storage;
   std::shared_ptr<Telemetry> telemetry;
@@ -113,6 +120,7 @@ void Engine::Drain(Duration grace) {
 }
 
 std::shared_ptr<RunHandle> Engine::Submit(Order order, std::shared_ptr<RunObserver> observer) {
+  Worker* worker = nullptr;
   {
     const std::lock_guard lock(parts_->mutex);
     order.catalog = parts_->catalog;
@@ -125,14 +133,15 @@ std::shared_ptr<RunHandle> Engine::Submit(Order order, std::shared_ptr<RunObserv
           absl::StrCat("the daemon has its limit of ", limit, " runs in flight (max_runs)"));
     }
     parts_->in_flight += order.refusal.ok();
+    worker = &parts_->WorkerForRun();
   }
   auto ended = [parts = parts_.get(), admitted = order.refusal.ok()] {
     if (!admitted) return;
     const std::lock_guard lock(parts->mutex);
     if (--parts->in_flight == 0 && parts->draining) parts->idle.notify_all();
   };
-  return parts_->NextWorker().Start(*parts_->keeper, parts_->telemetry.get(), std::move(order),
-                                    std::move(observer), ended);
+  return worker->Start(*parts_->keeper, parts_->telemetry.get(), std::move(order),
+                       std::move(observer), ended);
 }
 
 std::shared_ptr<RunHandle> Engine::Start(v1::RunRequest request, RunOptions options,

@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include <ctime>
+
 namespace tenon {
 
 // A job's place on a worker, and the handle by which other threads reach it.
@@ -26,6 +28,7 @@ class Worker::Seat : public RunHandle,
   void Vacate() {
     job_.reset();
     observer_.reset();
+    --worker_.jobs_;
     std::exchange(ended_, nullptr)();
   }
 
@@ -73,6 +76,7 @@ Worker::~Worker() { Stop(); }
 
 std::shared_ptr<RunHandle> Worker::Start(Keeper& keeper, Telemetry* telemetry, Order order,
                                          std::shared_ptr<RunObserver> observer, Callback<> ended) {
+  ++jobs_;
   auto seat = std::make_shared<Seat>(*this, std::move(observer), std::move(ended));
   loop_->Post([seat, place = Workplace{*loop_, keeper, telemetry},
                order = std::move(order)]() mutable { seat->Begin(place, std::move(order)); });
@@ -85,6 +89,21 @@ void Worker::Perform(absl::AnyInvocable<Pending(Loop&, Callback<>)> start) {
     Pending errand = start(*loop_, [this, id] { loop_->Post([this, id] { errands_.erase(id); }); });
     errands_[id] = std::move(errand);
   });
+}
+
+bool Worker::HasTimeToSpare() {
+  constexpr int kFewJobs = 64;
+  constexpr Duration kSampleTime = std::chrono::milliseconds(10);
+  if (jobs_ >= kFewJobs) return false;
+  const Instant now = Loop::Now();
+  if (now - sampled_at_ < kSampleTime) return was_idle_;
+  clockid_t clock{};
+  timespec used{};
+  if (pthread_getcpuclockid(thread_.native_handle(), &clock) != 0) return false;
+  clock_gettime(clock, &used);
+  const Duration cpu = std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec);
+  was_idle_ = (cpu - std::exchange(sampled_cpu_, cpu)) * 5 < now - std::exchange(sampled_at_, now);
+  return was_idle_;
 }
 
 void Worker::EvictAll() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <thread>
@@ -25,6 +26,9 @@ class Worker {
   // Calls `start` on the loop, and keeps what it returns until it calls its second argument.
   void Perform(absl::AnyInvocable<Pending(Loop&, Callback<>)> start);
 
+  // Whether it has few jobs, and has lately been idle for most of the time. One thread at a time.
+  bool HasTimeToSpare();
+
   // Calls Job::Evict on every job.
   void EvictAll();
 
@@ -39,6 +43,10 @@ class Worker {
   absl::flat_hash_map<Seat*, std::shared_ptr<Seat>> seats_;
   absl::flat_hash_map<uint64_t, Pending> errands_;
   uint64_t next_errand_ = 0;
+  std::atomic<int> jobs_ = 0;
+  Instant sampled_at_;
+  Duration sampled_cpu_{};
+  bool was_idle_ = true;
   std::thread thread_;
 };
 

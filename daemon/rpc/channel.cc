@@ -12,7 +12,6 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "daemon/rpc/heartbeat.h"
 #include "providers/env/plain_text.h"
 #include "providers/io/loop.h"
 #include "providers/yaml/file.h"
@@ -85,7 +84,6 @@ grpc::ChannelArguments Arguments(const ChannelOptions& options, const std::strin
   // A status may carry a long message or a stack trace.
   arguments.SetInt(GRPC_ARG_MAX_METADATA_SIZE, 1 << 20);
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
-  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 500);
   // A retry policy published in DNS could repeat a call that is not idempotent.
   arguments.SetInt(GRPC_ARG_SERVICE_CONFIG_DISABLE_RESOLUTION, 1);
   arguments.SetInt(GRPC_ARG_ENABLE_CHANNELZ, 0);
@@ -164,7 +162,6 @@ struct Channel::Link {
   grpc::GenericStub stub;
   Duration connect_timeout;
   std::atomic<uint64_t> connection = 0;
-  std::shared_ptr<void> awake = KeepAwake();
 };
 
 Pending Channel::Link::Send(Loop& loop, Request request, Callback<Answer> done) {

@@ -14,6 +14,8 @@ template <typename Reactor>
 class RunCall : public Reactor, public RunObserver {
  public:
   void OnDone() override { self_.reset(); }
+  // No reaction blocks, so gRPC need not wake another thread for OnDone.
+  bool InternalInlineable() override { return true; }
 
   template <typename Call, typename... Arguments>
   static Call* Make(Arguments&&... arguments) {

@@ -12,7 +12,6 @@
 
 #include <thread>
 
-#include "daemon/rpc/heartbeat.h"
 #include "daemon/server/front_desk.h"
 #include "daemon/server/reflection.h"
 #include "daemon/server/rotating_tls.h"
@@ -117,7 +116,6 @@ class GrpcServer : public Server {
     for (const ServiceKind& kind : kServices) health.SetServingStatus(kind.name, ready);
   }
 
-  const std::shared_ptr<void> awake_ = rpc::KeepAwake();
   FrontDesk desk_;
   std::shared_ptr<RotatingTls> tls_;
   std::vector<std::unique_ptr<grpc::Service>> services_;

@@ -1,3 +1,3 @@
 tenon_library(daemon_system
-  SOURCES capture.cc descriptors.cc words.cc
+  SOURCES capture.cc cpus.cc descriptors.cc words.cc
   DEPS proto_tool providers_yaml)

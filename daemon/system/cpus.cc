@@ -1,4 +1,4 @@
-#include "daemon/engine/cpus.h"
+#include "daemon/system/cpus.h"
 
 #include <sched.h>
 
