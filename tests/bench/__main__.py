@@ -45,7 +45,7 @@ def main() -> int:
     failed = False
     # Contenders take turns, so that a change in the machine's speed reaches all of them.
     for name, _, who in itertools.product(figures, range(flags.repeats), contenders):
-        if SCENARIOS[name].tenon_only and who != "tenon":
+        if not SCENARIOS[name].suits(who):
             continue
         print(f"{name:18} {who:14}", end=" ", file=sys.stderr, flush=True)
         try:

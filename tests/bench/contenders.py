@@ -80,14 +80,18 @@ def tenon_config(plan: Plan, tools_address: str) -> dict[str, Any]:
     } | ({"ca_file": plan.ca_file} if plan.ca_file else {})
     if plan.kind == "anthropic/bedrock":
         provider["region"] = "us-east-1"
+    if plan.script:
+        provider = {"kind": plan.kind, "script": plan.script}
     agent = {"provider": "mock", "instructions": plan.instructions, "output_schema": plan.schema}
     if plan.tools:
         agent["tools"] = [{"grpc": tools_address}]
     if plan.max_repairs:
         agent["retries"] = {"max_attempts": plan.max_repairs + 1}
     agents = {model: agent | {"model": model} for model in plan.models}
-    store = {"store": plan.store} if plan.store else {}
-    return {"providers": {"mock": provider}, "agents": agents} | store
+    optional = {"store": plan.store, "workers": plan.workers}
+    return {"providers": {"mock": provider}, "agents": agents} | {
+        key: value for key, value in optional.items() if value
+    }
 
 
 def wait_until_listening(daemon: Process) -> None:
@@ -118,6 +122,11 @@ def tenon(plan: Plan, folder: Path) -> Iterator[Contender]:
             yield Contender(plan, driver, daemon, started)
 
 
+def floor(plan: Plan, folder: Path) -> contextlib.AbstractContextManager[Contender]:
+    program = Path(os.environ["TENON_BUILD"], "bin/bench_floor")
+    return peer([program], dataclasses.replace(plan, calls_per_run=0), folder)
+
+
 Start = Callable[[Plan, Path], contextlib.AbstractContextManager[Contender]]
 
 
@@ -131,4 +140,5 @@ CONTENDERS: dict[str, Start] = {
     "vercel_ai": node("vercel_ai"),
     "pydantic_ai": functools.partial(peer, [sys.executable, HERE / "peers/pydantic_agent.py"]),
     "bare_node": node("bare_node"),
+    "floor": floor,
 }

@@ -28,9 +28,14 @@ class Plan:
     max_repairs: int
     tools: list[dict[str, str]]
     expected_json: str
+    turns: int
     calls_per_run: int
     # If set, every run has a request id and is journaled in this store.
     store: str = ""
+    # For the kind `scripted`.
+    script: str = ""
+    # Zero is Tenon's default.
+    workers: int = 0
 
     @classmethod
     def of(cls, name: str, kind: str, base_url: str, ca_file: str) -> "Plan":
@@ -58,6 +63,7 @@ class Plan:
                 for tool in workload["tools"]
             ],
             expected_json=compact(data["outputs"][turns[-1]["output"]]),
+            turns=len(turns),
             calls_per_run=sum(len(turn.get("toolCalls", [])) for turn in turns),
         )
 

@@ -97,6 +97,11 @@ class Scenario:
     kind: str = "openai/chat"
     durable: bool = False
 
+    def suits(self, contender: str) -> bool:
+        if contender == "floor" and (self.tls or self.measure not in (cpu_per_run, median_latency)):
+            return False
+        return contender == "tenon" or not self.tenon_only
+
     def run(self, start: Start, seconds: float) -> float:
         with contextlib.ExitStack() as stack:
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="tenon-")))

@@ -1,0 +1,1 @@
+tenon_program(bench_floor SOURCES main.cc DEPS runtime_json)
