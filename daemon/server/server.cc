@@ -29,6 +29,9 @@ constexpr auto kLull = std::chrono::milliseconds(25);
 
 void Tune(grpc::ServerBuilder& builder) {
   builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
+  // gRPC inflates a whole message before it looks at its size, or Tenon at its token.
+  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
+  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
   // With SO_REUSEPORT, a second daemon on the same port would silently take half of the calls.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   // A run can be quiet for minutes, and the default policy drops clients that ping meanwhile.

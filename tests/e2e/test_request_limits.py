@@ -91,6 +91,16 @@ def test_a_later_message_past_the_limit_ends_a_conversation(daemon, model):
     assert failure.value.code().name == "RESOURCE_EXHAUSTED" and LIMIT in failure.value.details()
 
 
+@pytest.mark.parametrize("compression", [grpc.Compression.Gzip, grpc.Compression.Deflate])
+def test_a_compressed_request_is_refused_and_not_inflated(daemon, compression):
+    request = pb.RunRequest(prompt="a" * MIB)
+
+    with pytest.raises(grpc.RpcError) as failure:
+        daemon.agents.Run(request, compression=compression, timeout=PATIENCE)
+
+    assert failure.value.code().name == "UNIMPLEMENTED" and "disabled" in failure.value.details()
+
+
 def test_a_descriptor_set_has_the_limit_too(daemon):
     files = many(b"\x0a\x00", 7 * MIB)
 
