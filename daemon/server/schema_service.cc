@@ -81,13 +81,10 @@ class SchemaService final : public ScreenedService<SchemaService, v1::SchemaServ
   }
 
  private:
-  // For a small request, two changes of thread would cost more than the work.
+  // Even a short pattern can take long, and gRPC's thread serves every other call.
   template <typename Request, typename Response>
   Unary* Serve(Context* context, const Request* request, Response* response) {
-    constexpr size_t kSmallBytes = 16 * 1024;
-    const auto handle = [=](const Caller&) { return Handle(*request, *response); };
-    return request->ByteSizeLong() <= kSmallBytes ? desk_.Now(context, handle)
-                                                  : desk_.Compute(context, handle);
+    return desk_.Compute(context, [=](const Caller&) { return Handle(*request, *response); });
   }
 
   const FrontDesk& desk_;
