@@ -143,7 +143,7 @@ absl::StatusOr<Embedder> Embedder::Make(const v1::Embeddings& config,
   if (!url.starts_with("http://") && !url.starts_with("https://")) {
     return InvalidArgument("the base URL must start with http:// or https://");
   }
-  TENON_RETURN_IF_ERROR(http::ParseUrl(url).status());
+  TENON_ASSIGN_OR_RETURN(const http::Url parts, http::ParseUrl(url));
 
   Embedder embedder;
   embedder.config_ = config;
@@ -158,6 +158,7 @@ absl::StatusOr<Embedder> Embedder::Make(const v1::Embeddings& config,
   std::string variable = config.api_key_env();
   if (variable.empty() && config.base_url().empty()) variable = "OPENAI_API_KEY";
   embedder.key_ = Variable(variable);
+  if (needs_key || !embedder.key_.empty()) TENON_RETURN_IF_ERROR(http::CheckFitForSecrets(parts));
   if (!embedder.key_.empty()) {
     embedder.request_.headers.emplace_back("Authorization", "Bearer " + embedder.key_);
   } else if (needs_key) {

@@ -12,6 +12,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "daemon/store/connection.h"
+#include "daemon/store/postgres_url.h"
 #include "runtime/base/status.h"
 #include "runtime/base/text.h"
 
@@ -223,30 +224,10 @@ class Postgres final : public Backend {
   const std::string url_;
 };
 
-// libpq ends a password at its first "@" or "/", and would quote the rest as a host, a port or a
-// database in its errors. Such a URL has an "@" after that point, outside any query parameter.
-bool SpillsPassword(std::string_view url) {
-  url.remove_prefix(url.find("//") + 2);
-  const size_t end = url.find_first_of("@/");
-  if (end == std::string_view::npos) return false;
-  const size_t at = url.find('@', end + 1);
-  const size_t query = url.find('?', end);
-  return at != std::string_view::npos && (at < query || at < url.find('=', query));
-}
-
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Backend>> PostgresBackend(std::string url) {
-  // libpq's explanation would quote the URL.
-  PQconninfoOption* options = PQconninfoParse(url.c_str(), nullptr);
-  const bool valid = options != nullptr && !SpillsPassword(url);
-  PQconninfoFree(options);
-  if (!valid) {
-    return InvalidArgument(
-        "the PostgreSQL URL is malformed or has an unknown parameter; write "
-        "postgresql://USER:PASSWORD@HOST:PORT/DATABASE, and percent-encode any @, /, ? or % in "
-        "those parts");
-  }
+  TENON_RETURN_IF_ERROR(CheckPostgresUrl(url));
   return std::make_unique<Postgres>(std::move(url));
 }
 

@@ -17,11 +17,11 @@ ALLOW = "TENON_PLAINTEXT_HOSTS"
 def check(cli, tmp_path):
     """check(provider, env, **agent_fields) tells whether the config is refused for plain text."""
 
-    def refused(provider=None, env=None, **fields):
+    def refused(provider=None, env=None, top=None, **fields):
         config = {
             "providers": {"p": {"kind": "openai/chat"} | (provider or {})},
             "agents": {"main": {"provider": "p", "model": "m"} | fields},
-        }
+        } | (top or {})
         env = {"TOKEN": SECRET} | (env or {})
         done = cli("check", "-c", write_config(config, tmp_path), env=env)
         assert done.returncode == 0 or ALLOW in done.stderr, done.stderr
@@ -29,6 +29,10 @@ def check(cli, tmp_path):
         return done.returncode != 0
 
     return refused
+
+
+def store(url, **env):
+    return {"top": {"store": f"postgresql://me:{SECRET}@{url}"}, "env": env}
 
 
 def mcp(url=URL, **keys):
@@ -51,6 +55,16 @@ EXPOSED = {
     "a header": {"provider": {"base_url": URL, "headers": {"x-token": SECRET}}},
     "a password": {"provider": {"base_url": f"http://me:{SECRET}@{FAR}"}},
     "a query": {"provider": {"base_url": f"{URL}?key={SECRET}"}},
+    "an embeddings key": {
+        "top": {
+            "collections": {
+                "c": {"embeddings": {"model": "m", "base_url": URL, "api_key_env": "TOKEN"}}
+            }
+        }
+    },
+    "a store": store(f"{FAR}/db"),
+    "a store's second host": store(f"localhost:1,{FAR}:2/db?sslmode=prefer"),
+    "a store in a variable": store("/db", PGHOST=FAR),
     "a signature": {"provider": {"kind": "anthropic/bedrock", "base_url": URL, "region": "r-1"}},
 }
 
@@ -67,6 +81,9 @@ def test_plain_text_to_another_machine_is_refused_unless_its_host_is_listed(chec
 
 def test_tls_or_a_url_without_credentials_needs_no_listing(check):
     assert not check(tools=[{"grpc": f"{FAR}:1", "tls": {}, "token_env": "TOKEN"}])
+    assert not check(**store(f"{FAR}/db?sslmode=verify-full"))
+    assert not check(**store(f"{FAR}/db", PGSSLMODE="require"))
+    assert not check(**store("[::1]/db"))
     assert not check({"base_url": f"https://{FAR}", "api_key_env": "TOKEN"})
     assert not check({"base_url": f"{URL}?api-version=1"}, {"OPENAI_API_KEY": SECRET}, **mcp())
 

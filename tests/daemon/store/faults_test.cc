@@ -163,7 +163,7 @@ TEST(UrlTest, ABadUrlIsRefusedWithoutBeingQuoted) {
     EXPECT_EQ(storage.status().code(), Code::kInvalidArgument) << url;
     EXPECT_THAT(storage.status().ToString(), Not(HasSubstr("hunter2")));
   }
-  EXPECT_THAT(OpenStore("postgres://u:p%40@h:1/db?application_name=a@b", "/"), Succeeds());
+  EXPECT_THAT(OpenStore("postgres://u:p%40@localhost:1/db?application_name=a@b", "/"), Succeeds());
 }
 
 }  // namespace
