@@ -8,7 +8,7 @@ import subprocess
 import pytest
 from google.protobuf import descriptor_pb2
 
-from tests.stress.usage import MIB, cap_memory, measured
+from tests.stress.usage import COSTS, MIB, cap_memory, measured
 from tests.support import PATIENCE, TENON, Raw, Run, call, clean_env, obj, pb, reply
 from tests.support.providers import chat
 
@@ -232,5 +232,5 @@ def test_config(tmp_path, name):
     )
 
     cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(before[:2])
-    print(f"\n{f'config[{name}]':67} {cpu:6.2f} s of CPU", end=" ")
+    COSTS.append(f"{f'config[{name}]':67} {cpu:6.2f} s of CPU")
     assert done.returncode == 2 and limit in done.stderr

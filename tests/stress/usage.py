@@ -9,6 +9,8 @@ import types
 from pathlib import Path
 
 MIB = 1 << 20
+# Lines for the end of pytest's report.
+COSTS = []
 
 
 def _status_mib(daemon, key):
@@ -44,14 +46,14 @@ def cap_memory(daemon, mib):
 
 @contextlib.contextmanager
 def measured(daemon, label):
-    """Prints what the block cost. Its wall time includes the test's own work."""
+    """Reports what the block cost. Its wall time includes the test's own work."""
     wall, cpu, memory = time.monotonic(), cpu_seconds(daemon), memory_mib(daemon)
     Path(f"/proc/{daemon.process.pid}/clear_refs").write_text("5")  # Resets the peak.
     cost = types.SimpleNamespace()
     yield cost
     cost.mib = peak_mib(daemon) - memory
     wall, cpu = time.monotonic() - wall, cpu_seconds(daemon) - cpu
-    print(f"\n{label:58} {wall:6.2f} s {cpu:6.2f} s of CPU {cost.mib:+7.1f} MiB", end=" ")
+    COSTS.append(f"{label:58} {wall:6.2f} s {cpu:6.2f} s of CPU {cost.mib:+7.1f} MiB")
 
 
 def allow_many_sockets():
