@@ -77,7 +77,6 @@ class Poller::Parts : public std::enable_shared_from_this<Parts> {
     alarm_.release();
     next_look_ = loop_.At(last_look_ + rest, [this] {
       last_look_ = Loop::Now();
-      for (const int socket : std::exchange(muted_, {})) SetLowWater(socket, 1);
       Drain(0);
     });
   }
@@ -85,6 +84,8 @@ class Poller::Parts : public std::enable_shared_from_this<Parts> {
   // libcurl reads one buffer or TLS record for each event, so it takes several looks to catch up.
   void Drain(int looks) {
     constexpr int kLooksBeforeOtherWork = 8;
+    // Here and not after a rest, since none comes while some socket is always ready.
+    for (const int socket : std::exchange(muted_, {})) SetLowWater(socket, 1);
     while (Look()) {
       if (++looks % kLooksBeforeOtherWork != 0) continue;
       next_look_ = loop_.Soon([this, looks] { Drain(looks); });

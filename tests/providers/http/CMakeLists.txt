@@ -3,5 +3,5 @@ tenon_library(tests_raw_server
   DEPS Threads::Threads)
 
 tenon_test(http_test
-  SOURCES client_test.cc
+  SOURCES client_test.cc poller_test.cc
   DEPS providers_http tests_raw_server)
