@@ -1,7 +1,6 @@
 #include "providers/http/poller.h"
 
 #include <sys/epoll.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include <array>
@@ -9,7 +8,9 @@
 #include <boost/asio/posix/stream_descriptor.hpp>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "providers/http/socket.h"
 #include "providers/io/loop.h"
 
 namespace tenon::http {
@@ -35,14 +36,14 @@ class Poller::Parts : public std::enable_shared_from_this<Parts> {
       if (set_ < 0) return false;
       Wait();
     }
+    parked_.erase(socket);
     if (events == 0) {
       if (muted_.erase(socket) > 0) SetLowWater(socket, 1);
       if (watched_.erase(socket) > 0) epoll_ctl(set_, EPOLL_CTL_DEL, socket, nullptr);
       return true;
     }
-    epoll_event event{.events = events, .data = {.fd = socket}};
-    const int change = watched_.insert(socket).second ? EPOLL_CTL_ADD : EPOLL_CTL_MOD;
-    return epoll_ctl(set_, change, socket, &event) == 0;
+    const bool is_new = watched_.insert_or_assign(socket, Watched{events}).second;
+    return Control(is_new ? EPOLL_CTL_ADD : EPOLL_CTL_MOD, socket, events);
   }
 
   void Mute(int socket, int bytes) {
@@ -50,8 +51,31 @@ class Poller::Parts : public std::enable_shared_from_this<Parts> {
   }
 
  private:
-  static void SetLowWater(int socket, int bytes) {
-    setsockopt(socket, SOL_SOCKET, SO_RCVLOWAT, &bytes, sizeof bytes);
+  struct Watched {
+    uint32_t events = 0;
+    int times_writable = 0;
+    uint64_t bytes_written = 0;
+  };
+
+  bool Control(int change, int socket, uint32_t events) const {
+    epoll_event event{.events = events, .data = {.fd = socket}};
+    return epoll_ctl(set_, change, socket, &event) == 0;
+  }
+
+  // libcurl 7.88 asks to write even while HTTP/2's flow control forbids it, which would spin for a
+  // round trip. So a socket that took no bytes waits for something to read, or for a short while.
+  void ParkIfStalled(int socket) {
+    const auto found = watched_.find(socket);
+    if (found == watched_.end() || found->second.times_writable++ == 0) return;
+    const uint64_t written = BytesWritten(socket);
+    if (std::exchange(found->second.bytes_written, written) != written) return;
+    Control(EPOLL_CTL_MOD, socket, found->second.events & ~EPOLLOUT);
+    parked_[socket] =
+        loop_.After(std::chrono::milliseconds(20), [this, socket] { Unpark(socket); });
+  }
+
+  void Unpark(int socket) {
+    if (parked_.erase(socket) > 0) Control(EPOLL_CTL_MOD, socket, watched_.at(socket).events);
   }
 
   void Wait() {
@@ -100,13 +124,18 @@ class Poller::Parts : public std::enable_shared_from_this<Parts> {
   bool Look() {
     std::array<epoll_event, 256> events;
     const int count = epoll_wait(set_, events.data(), events.size(), 0);
-    for (int i = 0; i < count; ++i) on_ready_(events[i].data.fd, events[i].events);
+    for (int i = 0; i < count; ++i) {
+      const int socket = events[i].data.fd;
+      on_ready_(socket, events[i].events);
+      events[i].events == EPOLLOUT ? ParkIfStalled(socket) : Unpark(socket);
+    }
     return count > 0;
   }
 
   Loop& loop_;
   int set_ = -1;
-  absl::flat_hash_set<int> watched_;
+  absl::flat_hash_map<int, Watched> watched_;
+  absl::flat_hash_map<int, Pending> parked_;
   absl::flat_hash_set<int> muted_;
   asio::posix::stream_descriptor alarm_;  // borrows set_, except during a rest
   Instant last_look_;
