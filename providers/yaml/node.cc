@@ -4,8 +4,10 @@
 #include <charconv>
 #include <optional>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "runtime/base/text.h"
+#include "runtime/json/number.h"
 #include "runtime/json/pointer.h"
 #include "runtime/json/writer.h"
 
@@ -58,6 +60,10 @@ absl::StatusOr<std::string> NumberToJson(const Node& node) {
     if (number->whole.size() > 1 && number->whole[0] == '0') {
       return node.mark.Error(text, " is ambiguous: put it in quotes for a string, or drop the ",
                              "leading zero for a number");
+    }
+    if (std::ranges::count_if(number->exponent, absl::ascii_isdigit) > json::kMaxExponentDigits) {
+      return node.mark.Error("the exponent is longer than ", json::kMaxExponentDigits,
+                             " digits; put it in quotes for a string");
     }
     return absl::StrCat(
         number->sign == "-" ? "-" : "", number->whole.empty() ? "0" : Absl(number->whole),

@@ -13,6 +13,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "runtime/base/text.h"
+#include "runtime/json/number.h"
 
 namespace tenon::json {
 namespace {
@@ -20,7 +21,6 @@ namespace {
 constexpr unsigned kFlags = rapidjson::kParseInsituFlag | rapidjson::kParseNumbersAsStringsFlag;
 // Zero bytes after the text, which end it and let strings be scanned a word at a time.
 constexpr size_t kPadding = sizeof(uint64_t);
-constexpr ptrdiff_t kMaxExponentDigits = 15;
 // Keys count too. Each takes 16 bytes twice over, however short its text.
 constexpr size_t kMaxValues = 4'000'000;
 

@@ -8,6 +8,9 @@
 // Exact arithmetic on JSON numbers, given as they were written (Value::digits).
 namespace tenon::json {
 
+// The parser refuses a longer exponent.
+inline constexpr int kMaxExponentDigits = 15;
+
 // Negative, zero or positive as `a` is less than, equal to or greater than `b`.
 int CompareNumbers(std::string_view a, std::string_view b);
 

@@ -37,6 +37,7 @@ TEST(Yaml, TypesScalarsByVersion12) {
 
 TEST(Yaml, RefusesNumbersThatAreAmbiguousOrNotJson) {
   EXPECT_THAT(Convert("enum:\n  - 010"), StartsWith("f:2:5: 010 is ambiguous"));
+  EXPECT_THAT(Convert("[1e1234567890123456]"), StartsWith("f:1:2: the exponent is longer than 15"));
   EXPECT_THAT(Convert("[.inf]"), HasSubstr("JSON has no number .inf"));
   EXPECT_THAT(Convert("[0x10000000000000000]"), HasSubstr("JSON has no number"));
 }
