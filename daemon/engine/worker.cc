@@ -102,7 +102,7 @@ bool Worker::HasTimeToSpare() {
   if (pthread_getcpuclockid(thread_.native_handle(), &clock) != 0) return false;
   clock_gettime(clock, &used);
   const Duration cpu = std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec);
-  was_idle_ = (cpu - std::exchange(sampled_cpu_, cpu)) * 5 < now - std::exchange(sampled_at_, now);
+  was_idle_ = (cpu - std::exchange(sampled_cpu_, cpu)) * 10 < now - std::exchange(sampled_at_, now);
   return was_idle_;
 }
 
