@@ -16,10 +16,12 @@ namespace {
 
 constexpr long kMaxConnectionsKept = 16384;
 constexpr size_t kMaxHeaderBytes = size_t{256} * 1024;
+// With this much at once a socket is muted, and with a flood later requests get large buffers.
 constexpr size_t kTorrentBytes = size_t{8} * 1024;
-constexpr int kTorrentBufferBytes = 120 * 1024;
-constexpr size_t kMostTorrentBuffers = 32;
-constexpr Duration kTorrentMemory = std::chrono::seconds(1);
+constexpr size_t kFloodBytes = size_t{48} * 1024;
+constexpr int kFloodBufferBytes = 120 * 1024;
+constexpr size_t kMostFloodBuffers = 32;
+constexpr Duration kFloodMemory = std::chrono::seconds(1);
 constexpr Duration kGatherTime = std::chrono::milliseconds(100);
 constexpr Duration kDrainTime = std::chrono::seconds(1);
 
@@ -61,8 +63,8 @@ absl::Status Pool::Add(const std::shared_ptr<Transfer>& transfer) {
   curl_easy_setopt(handle, CURLOPT_CLOSESOCKETDATA, this);
   const Instant now = Loop::Now();
   // A transfer keeps its buffer while it waits, so only a few get a large one.
-  if (now - last_torrent_ < kTorrentMemory && transfers_.size() < kMostTorrentBuffers) {
-    curl_easy_setopt(handle, CURLOPT_BUFFERSIZE, long{kTorrentBufferBytes});
+  if (InFlood() && transfers_.size() < kMostFloodBuffers) {
+    curl_easy_setopt(handle, CURLOPT_BUFFERSIZE, long{kFloodBufferBytes});
   }
   transfer->lane = &lanes_.Join(handle, now);
   if (const CURLMcode code = curl_multi_add_handle(multi_.get(), handle); code != CURLM_OK) {
@@ -172,7 +174,7 @@ size_t Pool::OnData(char* data, size_t /*size*/, size_t count, void* transfer) {
   if (self.body.empty() && !self.is_gathering) self.body.swap(pool.spare_body_);
   const size_t before = self.body.size();
   self.body.append(data, count);
-  if (before < kTorrentBytes && self.body.size() >= kTorrentBytes) pool.NoteTorrent();
+  if (pool.max_delay_ > Duration::zero()) pool.NotePace(before, self.body.size());
   const size_t from = before - std::min(before, self.closing_words.size());
   if (self.body.find(self.closing_words, from) != std::string::npos) self.closing_words = {};
   if (!self.is_gathering || self.closing_words.empty() || self.body.size() >= kTorrentBytes) {
@@ -182,11 +184,14 @@ size_t Pool::OnData(char* data, size_t /*size*/, size_t count, void* transfer) {
 }
 
 // libcurl reads for as long as anything is there, so it would chase a fast server event by event.
-void Pool::NoteTorrent() {
-  if (max_delay_ == Duration::zero()) return;
-  poller_.Mute(acting_on_, 2 * kTorrentBufferBytes);
-  last_torrent_ = Loop::Now();
+void Pool::NotePace(size_t bytes_before, size_t bytes_now) {
+  const auto passed = [&](size_t mark) { return bytes_before < mark && bytes_now >= mark; };
+  if (passed(kTorrentBytes))
+    poller_.Mute(acting_on_, InFlood() ? 2 * kFloodBufferBytes : CURL_MAX_WRITE_SIZE);
+  if (passed(kFloodBytes)) last_flood_ = Loop::Now();
 }
+
+bool Pool::InFlood() const { return Loop::Now() - last_flood_ < kFloodMemory; }
 
 void Pool::NoteNews(Transfer& transfer) {
   if (!std::exchange(transfer.has_news, true)) news_.push_back(transfer.shared_from_this());

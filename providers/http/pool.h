@@ -61,7 +61,9 @@ class Pool {
   Duration LongestRest() const;
   void ActIfDue();
   void ArmTimer();
-  void NoteTorrent();
+  // The sizes are those of the bytes that wait to be delivered.
+  void NotePace(size_t bytes_before, size_t bytes_now);
+  bool InFlood() const;
   void NoteNews(Transfer& transfer);
   void Gather(Transfer& transfer);
   void DeliverNews();
@@ -70,7 +72,7 @@ class Pool {
   Loop& loop_;
   const Duration max_delay_;
   Instant busy_since_;  // when transfers_ was last empty
-  Instant last_torrent_;
+  Instant last_flood_;
   curl_socket_t acting_on_ = CURL_SOCKET_BAD;
   Poller poller_;
   std::unique_ptr<CURLM, Calls<curl_multi_cleanup>> multi_;
