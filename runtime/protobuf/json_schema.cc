@@ -279,7 +279,7 @@ class SchemaWriter {
   void Describe(const std::string& about) {
     if (!about.empty()) out_.Key("description").String(about);
   }
-  static std::string NameOf(const Field& field) { return ToUtf8(field.json_name()); }
+  static std::string NameOf(const Field& field) { return field.json_name(); }
 
   const Descriptor& root_;
   const Hidden& hidden_;

@@ -23,6 +23,19 @@ namespace pb = google::protobuf;
 
 constexpr int kMaxImportDepth = 100;
 
+// Protobuf checks every name but this one.
+absl::Status CheckJsonNames(const pb::RepeatedPtrField<pb::DescriptorProto>& types) {
+  for (const pb::DescriptorProto& type : types) {
+    for (const pb::FieldDescriptorProto& field : type.field()) {
+      if (IsUtf8(field.json_name())) continue;
+      return InvalidArgument("the json_name of ", ToUtf8(type.name() + "." + field.name()),
+                             " is not UTF-8");
+    }
+    TENON_RETURN_IF_ERROR(CheckJsonNames(type.nested_type()));
+  }
+  return absl::OkStatus();
+}
+
 // Builds files into a pool, each after its imports.
 class Loader : public pb::DescriptorPool::ErrorCollector {
  public:
@@ -55,6 +68,7 @@ class Loader : public pb::DescriptorPool::ErrorCollector {
                              "\" form a cycle or are more than ", kMaxImportDepth, " deep");
     }
     for (const std::string& name : file.dependency()) TENON_RETURN_IF_ERROR(Load(name, depth + 1));
+    TENON_RETURN_IF_ERROR(CheckJsonNames(file.message_type()));
     if (pool_.BuildFileCollectingErrors(file, this) == nullptr) return InvalidArgument(error_);
     return absl::OkStatus();
   }

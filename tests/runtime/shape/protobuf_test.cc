@@ -92,6 +92,10 @@ TEST(Protobuf, ABadDescriptorSetNamesItsFault) {
   EXPECT_THAT(fault(DescriptorSet(R"(syntax = "proto3"; import "t.proto";)")), HasSubstr("cycle"));
   EXPECT_THAT(fault(DescriptorSet(R"(syntax = "proto3"; message A { B b = 1; })")),
               HasSubstr("A.b"));
+  EXPECT_THAT(
+      fault(DescriptorSet(
+          R"(syntax = "proto3"; message A { message B { bool c = 1 [json_name = "\xff"]; } })")),
+      HasSubstr("json_name of B.c is not UTF-8"));
 }
 
 TEST(Protobuf, CommentsBecomeDescriptionsAndFieldsKeepTheirOrder) {
