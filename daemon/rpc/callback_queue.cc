@@ -28,7 +28,8 @@ void Serve(grpc_completion_queue* queue) {
 // Never stopped. gRPC is about a quarter of a run's work.
 grpc::CompletionQueue* Start() {
   auto* queue = new grpc::CompletionQueue;
-  for (size_t cpu = 0; cpu < UsableCpus(); cpu += 4) std::thread(Serve, queue->cq()).detach();
+  const uint32_t cpus = UsableCpus();
+  for (uint32_t cpu = 0; cpu < cpus; cpu += 4) std::thread(Serve, queue->cq()).detach();
   return queue;
 }
 

@@ -27,8 +27,7 @@ bool SpillsPassword(std::string_view url) {
 }
 
 // From the URL, or else from libpq's variables and defaults.
-std::string Setting(const Options& given, std::string_view keyword) {
-  const Options defaults(PQconndefaults(), PQconninfoFree);
+std::string Setting(const Options& given, const Options& defaults, std::string_view keyword) {
   for (const PQconninfoOption* option : {given.get(), defaults.get()}) {
     for (; option != nullptr && option->keyword != nullptr; ++option) {
       if (option->keyword == keyword && option->val != nullptr) return option->val;
@@ -39,12 +38,13 @@ std::string Setting(const Options& given, std::string_view keyword) {
 
 // libpq's default, `prefer`, falls back to plain text for anyone who answers in the server's place.
 absl::Status CheckEncryption(const Options& options) {
-  const std::string mode = Setting(options, "sslmode");
+  const Options defaults(PQconndefaults(), PQconninfoFree);
+  const std::string mode = Setting(options, defaults, "sslmode");
   if (mode == "require" || mode.starts_with("verify-")) return absl::OkStatus();
-  std::string list = Setting(options, "hostaddr");
-  if (list.empty()) list = Setting(options, "host");
+  std::string list = Setting(options, defaults, "hostaddr");
+  if (list.empty()) list = Setting(options, defaults, "host");
   const std::vector<std::string> hosts = absl::StrSplit(list, ',');
-  const std::vector<std::string> ports = absl::StrSplit(Setting(options, "port"), ',');
+  const std::vector<std::string> ports = absl::StrSplit(Setting(options, defaults, "port"), ',');
   for (size_t i = 0; i < hosts.size(); ++i) {
     const std::string& host = hosts[i];
     const bool is_socket = host.empty() || host[0] == '/' || host[0] == '@';
